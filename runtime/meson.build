@@ -36,9 +36,12 @@ base_dep = declare_dependency(
   dependencies: fmt_dep,
 )
 
-# Packed weights and cached contexts suit only the source that made them, so a change to it changes
-# this id, and nobody has to remember to.
-build_id = vcs_tag(command: ['sh', files('source_digest.sh')], input: 'build_id.h.in', output: 'build_id.h')
+# In a unit of its own, since every change to the source changes it.
+build_id = vcs_tag(
+  command: ['sh', files('source_digest.sh')],
+  input: 'base/build_id.cpp.in',
+  output: 'build_id.cpp',
+)
 
 subdir('graph')
 subdir('reference')
@@ -55,8 +58,8 @@ runtime_deps = [base_dep, hwy_dep, json_dep, threads_dep, cpp.find_library('dl',
 runtime_parts = []
 # The slowest first, so that no core is left waiting for one at the end.
 foreach name, sources : {
-  'core': [core_sources, build_id],
-  'qnn': [qnn_sources, build_id],
+  'core': core_sources,
+  'qnn': qnn_sources,
   'cpu': cpu_sources,
   'onnx': onnx_sources,
   'import': import_sources,
@@ -67,6 +70,7 @@ foreach name, sources : {
   'quantizer': quantizer_sources,
   'qnn-translate': qnn_translate_sources,
   'kernels': kernel_sources,
+  'build-id': build_id,
 }
   runtime_parts += static_library(
     'qtiqnn-' + name,

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <mutex>
 
+#include "runtime/base/build_id.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/instruction_sets.h"
-#include "runtime/build_id.h"
 #include "runtime/cpu/device.h"
 #include "runtime/cpu/execution.h"
 #include "runtime/cpu/fast_cores.h"
@@ -84,7 +84,7 @@ Result<std::string> packing_for(InstructionSet set, Precision precision) {
   const bool in_halves =
       Target{.instruction_set = set, .precision = precision}.halves() != HalfForm::none;
   return fmt::format("{}/{}/{}{}/{}", to_string(without_dot_product(set)), shape.lanes,
-                     to_string(precision), in_halves ? "16" : "", QTIQNN_BUILD_ID);
+                     to_string(precision), in_halves ? "16" : "", build_id());
 }
 
 class CpuEngine final : public Engine, public Packer {
@@ -205,7 +205,7 @@ class CpuDriver final : public Driver {
 
  private:
   Index cache_bytes_;
-  const DriverFacts facts_{"cpu", QTIQNN_VERSION, QTIQNN_BUILD_ID};
+  const DriverFacts facts_{"cpu", QTIQNN_VERSION, build_id()};
 };
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "runtime/base/build_id.h"
 #include "runtime/base/checksum.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
-#include "runtime/build_id.h"
 #include "runtime/qnn/device.h"
 #include "runtime/qnn/locations.h"
 #include "runtime/qnn/qnn_engine.h"
@@ -76,7 +76,7 @@ class QnnDriver final : public Driver {
     rest.add_field(settings.compiled_with());
     for (const OpPackageName& package : session_->op_packages())
       rest.add_field(fmt::format("{}:{}:{}", package.provider, package.target, package.sha256));
-    rest.add_field(QTIQNN_BUILD_ID);
+    rest.add_field(build_id());
     return fmt::format(
         "{}/v{}/{}/{}/{}", facts_.name, is_aimed ? settings.architecture : device.architecture,
         is_aimed ? settings.soc_model : device.soc_model, facts_.build_id, rest.digest());
