@@ -43,7 +43,7 @@ Result<std::string> assign_model(const ModelSource& source, const BackendRequest
                                  const std::function<Status(const Assignment&)>& attempt) {
   const bool is_auto = request.name == "auto";
   const auto on = [&](Backend& backend) -> Status {
-    const bool is_fallback = is_auto && backend.library().empty();
+    const bool is_fallback = is_auto && backend.is_embedded();
     if (is_auto && !is_fallback) QTIQNN_TRY(check_packages_are_marked(request.op_packages));
     QTIQNN_TRY(backend.load_op_packages(request.op_packages));
     const Result<ModelSource> its = source.for_backend(backend);

@@ -41,7 +41,7 @@ class Loader {
     if (source_.is_binary()) {
       const ModelSignature signature = QTIQNN_TRY(source_.inspect());
       QTIQNN_TRY(check_inputs(signature));
-      if (!description_.outputs && backend_.library().empty()) return load_binary(signature);
+      if (!description_.outputs && backend_.is_embedded()) return load_binary(signature);
     }
     return load_portable();
   }
@@ -97,7 +97,7 @@ class Loader {
 
   /// Nothing if the cache is no help.
   std::optional<std::string> key_if_cached() const {
-    if (!may_use_cache() || (source_.is_native() && backend_.library().empty())) return {};
+    if (!may_use_cache() || (source_.is_native() && backend_.is_embedded())) return {};
     const Result<std::string> key = cache_key();
     return key ? std::optional(*key) : std::nullopt;
   }

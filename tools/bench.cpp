@@ -108,7 +108,7 @@ Status bench(const BenchArguments& arguments) {
               .is_emulated = backend.is_emulated(),
               .precision = options.precision,
               .load = std::chrono::steady_clock::now() - start};
-    if (backend.library().empty() && !assignment.source.is_native()) {
+    if (backend.is_embedded() && !assignment.source.is_native()) {
       report.instruction_set = to_string(*options.instruction_set);
       report.threads = options.threads;
     }

@@ -34,7 +34,7 @@ class Compilation {
       ModelArguments one = arguments_.each;
       one.model = model;
       const ModelSource source = QTIQNN_TRY(QTIQNN_TRY(one.source()).for_backend(backend_));
-      if (!source.is_binary() || !backend_.library().empty())
+      if (!source.is_binary() || !backend_.is_embedded())
         QTIQNN_TRY(check_spares_model(arguments_.output, source));
       const std::string_view format = native_format::of_file(source.path());
       if (format == native_format::context) {
@@ -148,7 +148,7 @@ Status check_spares_model(const std::string& output, const ModelSource& source) 
 
 Status compile(const CompileArguments& arguments) {
   const Backend backend = QTIQNN_TRY(arguments.each.backend.open());
-  const bool is_cpu = backend.library().empty();
+  const bool is_cpu = backend.is_embedded();
   ContextOptions options = arguments.each.backend.context_options(
       {.threads = 1, .precision = arguments.each.precision, .savable = true});
   SaveOptions saving;

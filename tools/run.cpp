@@ -78,8 +78,8 @@ Result<Context> compose(const RunArguments& arguments, const Assignment& assignm
   const auto& [backend, source, given] = assignment;
   ContextOptions options = given;
   options.savable = !arguments.save_context.empty();
-  if (source.is_native() || (!backend.library().empty() &&
-                             native_format::includes(QTIQNN_TRY(source.inspect()).format))) {
+  if (source.is_native() ||
+      (!backend.is_embedded() && native_format::includes(QTIQNN_TRY(source.inspect()).format))) {
     const ModelDescription description = arguments.model.description(source);
     return source.load_whole(backend,
                              {.graph = description.graph.value_or(""),

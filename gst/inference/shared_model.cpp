@@ -32,7 +32,7 @@ std::shared_ptr<Entry> entry_for(const Assignment& assignment, const ModelDescri
                        context.custom,
                        context.device,
                        packages,
-                       backend.library().empty() ? "" : properties.op_packages,
+                       backend.is_embedded() ? "" : properties.op_packages,
                        properties.batch_size,
                        properties.threads,
                        properties.precision,
@@ -98,9 +98,9 @@ SharedModel::SharedModel(LoadedModel model, const Backend& backend)
     : model_(std::move(model)),
       backend_(backend.name()),
       dispatcher_(model_.context, model_.graph, model_.image->batch(),
-                  backend.library().empty() || backend.is_emulated()
-                      ? TensorPool::Memory::for_cpu
-                      : TensorPool::Memory::for_device) {}
+                  backend.is_embedded() || backend.is_emulated() ? TensorPool::Memory::for_cpu
+                                                                 : TensorPool::Memory::for_device) {
+}
 
 Result<SharedModel::FrameTensor> SharedModel::register_frame(const DmaBufImport& buffer,
                                                              std::size_t offset) {

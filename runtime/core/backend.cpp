@@ -75,7 +75,7 @@ Result<Context> unfinalized_opaque(Backend backend, const ByteSource& source,
                                    const ContextOptions& options, const Call& call) {
   const auto start = Watch::Clock::now();
   const bool is_compiled = native_format::is_compiled(format);
-  if (backend.library().empty()) {
+  if (backend.is_embedded()) {
     if (is_compiled && !native_format::is_providers_binary(source))
       return native_format::refusal(format);
     backend = QTIQNN_TRY(own_provider(*Internals::state(backend)));
@@ -92,7 +92,7 @@ Result<Context> unfinalized_opaque(Backend backend, const ByteSource& source,
 /// refuses it, rather than read every ONNX file twice.
 std::string_view native_format_for(const Backend& backend, const ByteSource& source) {
   const std::string_view format = native_format::of(source);
-  if (!format.empty() || backend.library().empty()) return format;
+  if (!format.empty() || backend.is_embedded()) return format;
   const Result<std::vector<ModelSignature>> graphs = inspect_model_file(source);
   return graphs && graphs->front().format == native_format::ep_context ? native_format::ep_context
                                                                        : "";
@@ -137,6 +137,7 @@ Result<std::unique_ptr<const Driver>> driver_named(std::string_view name,
 
 Result<Backend> Backend::open(std::string_view name, BackendOptions options) {
   QTIQNN_TRY(check_level(options.log_level));
+  if (options.safety) return fail(ErrorCode::unsupported, "safety mode is not implemented");
   const auto log = std::make_shared<Log>(std::move(options.log), options.log_level);
   Backend backend = backend_of(QTIQNN_TRY(driver_named(name, options.system_library, log)), log);
   backend.state_->system_library = std::move(options.system_library);
@@ -155,16 +156,24 @@ std::string_view Backend::build_id() const {
   return state_->driver->facts().build_id;
 }
 
+bool Backend::is_embedded() const {
+  return state_->driver->facts().is_embedded;
+}
+
 const std::string& Backend::library() const {
   return state_->driver->facts().library;
 }
 
 const std::string& Backend::system_library() const {
-  return library().empty() ? state_->system_library : state_->driver->facts().system_library;
+  return is_embedded() ? state_->system_library : state_->driver->facts().system_library;
 }
 
 bool Backend::is_emulated() const {
   return state_->driver->facts().is_emulated;
+}
+
+const std::optional<SafetyOptions>& Backend::safety() const {
+  return state_->safety;
 }
 
 std::vector<DeviceInfo> Backend::devices() const {
@@ -199,9 +208,8 @@ Status Backend::register_op_package(const OpPackage& package) {
 }
 
 Status Backend::load_op_packages(std::string_view list) {
-  const bool is_cpu = library().empty();
   for (const OpPackageName& name : QTIQNN_TRY(OpPackageName::parse_all(list))) {
-    if (name.target == import_target || (is_cpu && name.target.empty())) {
+    if (name.target == import_target || (is_embedded() && name.target.empty())) {
       QTIQNN_TRY(
           register_op_package(QTIQNN_TRY(OpPackage::load(name.path, name.provider, name.sha256))));
       const std::lock_guard lock(state_->mutex);

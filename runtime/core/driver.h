@@ -18,6 +18,7 @@ struct DriverFacts {
   std::string build_id;
   std::string library;
   std::string system_library;
+  bool is_embedded = false;
   bool is_emulated = false;
 };
 

@@ -35,8 +35,9 @@ struct detail::BackendState {
   const std::unique_ptr<const Driver> driver;
   const std::shared_ptr<Log> shared_log;
   Log& log;
-  /// The user's choice. It is set before the backend is handed out.
+  /// The user's choices. Both are set before the backend is handed out.
   std::string system_library;
+  std::optional<SafetyOptions> safety;
   std::mutex mutex;
   std::vector<OpPackage> op_packages;  // guarded by mutex
   /// For the cpu backend: the libraries of those that it loaded itself, for its QNN provider.

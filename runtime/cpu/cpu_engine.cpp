@@ -205,7 +205,8 @@ class CpuDriver final : public Driver {
 
  private:
   Index cache_bytes_;
-  const DriverFacts facts_{"cpu", QTIQNN_VERSION, build_id()};
+  const DriverFacts facts_{
+      .name = "cpu", .version = QTIQNN_VERSION, .build_id = build_id(), .is_embedded = true};
 };
 
 }  // namespace

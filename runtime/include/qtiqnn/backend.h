@@ -6,11 +6,13 @@
 #include <qtiqnn/model.h>
 #include <qtiqnn/op_package.h>
 #include <qtiqnn/result.h>
+#include <qtiqnn/safety.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +37,8 @@ struct BackendOptions {
   LogLevel log_level = LogLevel::warning;
   /// Qualcomm's libQnnSystem.so, if not the one beside the backend's library.
   std::string system_library;
+  /// Safety mode. What it forbids fails with `not_permitted`.
+  std::optional<SafetyOptions> safety;
 };
 
 struct DeviceInfo {
@@ -66,12 +70,16 @@ class QTIQNN_API Backend {
   /// The same for any two builds of the same source. Packed weights suit one build id.
   std::string_view build_id() const;
 
+  /// Whether it is "cpu", and not a QNN backend.
+  bool is_embedded() const;
   /// The path of a QNN backend's library. It is empty for "cpu".
   const std::string& library() const;
   /// The path of the library that reads QNN's files, or empty if it is yet to be looked for.
   const std::string& system_library() const;
   /// Qualcomm's HTP library for a PC compiles for a board, and executes very slowly.
   bool is_emulated() const;
+  /// As it was opened with.
+  const std::optional<SafetyOptions>& safety() const;
 
   std::vector<DeviceInfo> devices() const;
 
@@ -111,6 +119,11 @@ class QTIQNN_API Backend {
   /// Checks every section of a context binary, and that `load_binary` would take it.
   Status validate_binary(std::span<const std::byte> binary,
                          const ContextOptions& options = {}) const;
+
+  /// Writes `path` + ".safety" for a QNN context binary that another tool has made. Its operators
+  /// cannot be seen, so the record has only the known answers.
+  Status write_safety_record(const std::string& path, const KnownAnswerOptions& known_answers,
+                             const ContextOptions& options = {}) const;
 
  private:
   friend struct Internals;

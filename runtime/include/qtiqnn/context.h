@@ -8,6 +8,7 @@
 #include <qtiqnn/model.h>
 #include <qtiqnn/performance.h>
 #include <qtiqnn/result.h>
+#include <qtiqnn/safety.h>
 #include <qtiqnn/updates.h>
 
 #include <cstddef>
@@ -71,6 +72,8 @@ struct ContextOptions {
   /// The caller has validated this very binary, so its packed weights need not be checked again.
   bool validated_binary = false;
   Compatibility compatibility = Compatibility::permissive;
+  /// In safety mode: the path of a QNN context binary's record, if that is not beside its file.
+  std::string safety_record;
 
   /// For a backend that has such keys. The CPU backend has none.
   std::string oem_key;
@@ -91,6 +94,9 @@ struct SaveOptions {
   /// Without the portable weights a binary is half the size, but only this very build can load it,
   /// and only for `targets`. That suits a cache.
   bool portable = true;
+  /// Prepares the binary for safety mode: audits its operators, and executes each graph for its
+  /// known answer. A QNN backend's record is a second file, so only `Context::save` writes it.
+  std::optional<KnownAnswerOptions> known_answers;
 };
 
 /// Memory of the caller's for a context. Each has at least the size that `memory_needs` gives, and
