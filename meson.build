@@ -40,6 +40,18 @@ glib_dep = dependency('glib-2.0', version: '>= 2.64', include_type: 'system')
 json_dep = dependency('nlohmann_json', version: '>= 3.10', include_type: 'system')
 threads_dep = dependency('threads')
 
+# Of these we use only headers, which not every system lists for pkg-config.
+reader_deps = []
+foreach name, header : {'flatbuffers': 'flatbuffers/verifier.h', 'protozero': 'protozero/pbf_reader.hpp'}
+  forced = get_option('wrap_mode') == 'forcefallback' or name in get_option('force_fallback_for')
+  if forced or not cpp.has_header(header)
+    reader_deps += subproject(name).get_variable(name + '_dep')
+  endif
+endforeach
+
+# Fills in the private node of a library's version script.
+release = {'VERSION': meson.project_version()}
+
 subdir('runtime')
 subdir('provider')
 subdir('preprocess')
@@ -47,14 +59,35 @@ subdir('postprocess')
 subdir('models')
 subdir('vision')
 subdir('capi')
-subdir('gst')
-subdir('tools')
-alias_target('product', plugin, provider_libs, capi_lib, qtiqnn_command)
+product = [provider_libs, capi_lib]
+
+gst_version = '>= 1.20'
+gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system', required: get_option('gstreamer'))
+features = {'gstreamer': gst_dep.found()}
+if gst_dep.found()
+  subdir('gst')
+  product += plugin
+endif
+
+tools_option = get_option('tools').require(gst_dep.found(), error_message: 'the command needs GStreamer')
+cli11_dep = dependency('CLI11', version: '>= 2.1', include_type: 'system', required: tools_option, allow_fallback: true)
+features += {'tools': cli11_dep.found()}
+if cli11_dep.found()
+  subdir('tools')
+  product += qtiqnn_command
+endif
+
+alias_target('product', product)
+summary(features, bool_yn: true, section: 'Features')
 
 if get_option('tests')
+  foreach name : ['gstreamer', 'tools', 'curl', 'pango']
+    assert(features[name], 'The tests need the feature ' + name)
+  endforeach
   subdir('examples')
   subdir('tests')
 endif
 if get_option('benchmarks')
+  assert(features['gstreamer'], 'The benchmarks need the feature gstreamer')
   subdir('bench')
 endif

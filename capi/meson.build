@@ -32,5 +32,6 @@ install_subdir('include/qtiqnn', install_dir: get_option('includedir'))
 pkgconfig.generate(
   name: 'qtiqnn',
   description: 'A runtime for neural networks, in C++ and in C',
-  libraries: ['-L${libdir}', '-lqtiqnn', '-lqtiqnn-c'],
+  libraries: [runtime_lib, capi_lib],
 )
+meson.override_dependency('qtiqnn', declare_dependency(link_with: runtime_lib, dependencies: capi_dep))

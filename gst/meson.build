@@ -1,5 +1,3 @@
-gst_version = '>= 1.20'
-gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system')
 gst_deps = [
   gst_dep,
   dependency('gstreamer-allocators-1.0', version: gst_version, include_type: 'system'),
@@ -18,11 +16,15 @@ meta_deps = [gst_deps, runtime_dep]
 subdir('meta')
 
 meta_include = include_directories('meta/include')
+meta_exports = configure_file(input: 'meta/exports.map.in', output: 'meta.map', configuration: release)
 meta_lib = shared_library(
   'qtiqnn-meta',
   meta_sources,
   include_directories: meta_include,
   dependencies: meta_deps,
+  # GStreamer never forgets the functions of a meta.
+  link_args: ['-Wl,--version-script=' + meson.current_build_dir() / 'meta.map', '-Wl,-z,nodelete'],
+  link_depends: meta_exports,
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
   install: true,
@@ -39,6 +41,10 @@ pkgconfig.generate(
   meta_lib,
   description: 'The tensors and results that the qtiqnn elements attach to GStreamer buffers',
   requires: 'gstreamer-1.0',
+)
+meson.override_dependency(
+  'qtiqnn-meta',
+  declare_dependency(link_with: meta_lib, include_directories: [meta_include, runtime_include], dependencies: gst_dep),
 )
 
 # The command reads calibration frames with the element's own code.
@@ -86,11 +92,14 @@ if get_option('prefix') == '/usr/local' and not meson.is_cross_build()
   plugin_rpath = get_option('prefix') / get_option('libdir')
 endif
 
+plugin_exports = meson.current_source_dir() / 'exports.map'
 plugin = shared_library(
   'gstqtiqnn',
   plugin_sources,
   link_whole: elements,
   dependencies: plugin_deps,
+  link_args: '-Wl,--version-script=' + plugin_exports,
+  link_depends: plugin_exports,
   gnu_symbol_visibility: 'inlineshidden',
   install: true,
   install_dir: plugin_dir,

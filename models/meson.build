@@ -51,6 +51,7 @@ models_lib = static_library(
   ),
   dependencies: [
     models_deps,
+    reader_deps,
     dependency('yaml-cpp', version: '>= 0.7', include_type: 'system'),
     dependency('zlib', include_type: 'system'),
   ],

@@ -54,7 +54,7 @@ subdir('qnn/abi')
 subdir('core')
 subdir('quantizer')
 
-runtime_deps = [base_dep, hwy_dep, json_dep, threads_dep, cpp.find_library('dl', required: false)]
+runtime_deps = [base_dep, hwy_dep, json_dep, reader_deps, threads_dep, cpp.find_library('dl', required: false)]
 runtime_parts = []
 # The slowest first, so that no core is left waiting for one at the end.
 foreach name, sources : {
@@ -82,12 +82,19 @@ foreach name, sources : {
     override_options: name == 'kernels' ? hwy_options : [],
   )
 endforeach
+runtime_exports = configure_file(input: 'exports.map.in', output: 'exports.map', configuration: release)
 runtime_lib = shared_library(
   'qtiqnn',
   link_whole: runtime_parts,
   dependencies: runtime_deps,
-  # Its calls of its own functions and templates then need no search while a model loads.
-  link_args: '-Wl,-Bsymbolic-functions',
+  link_args: [
+    '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
+    # Its calls of its own functions then need no search while a model loads.
+    '-Wl,-Bsymbolic-functions',
+    # A thread that was left in a library that hangs may outlive the last handle.
+    '-Wl,-z,nodelete',
+  ],
+  link_depends: runtime_exports,
   version: meson.project_version(),
   install: true,
 )

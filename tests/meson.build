@@ -10,10 +10,10 @@ test_support_dep = declare_dependency(
   link_with: static_library(
     'test-support',
     files('support/gate.cpp', 'support/onnx_writer.cpp', 'support/samples.cpp', 'support/temporary_folder.cpp'),
-    dependencies: [base_dep, gtest_deps],
+    dependencies: [base_dep, gtest_deps, reader_deps],
     override_options: test_options,
   ),
-  dependencies: [base_dep, gtest_deps],
+  dependencies: [base_dep, gtest_deps, reader_deps],
 )
 
 stored_files = '-DQTIQNN_STORED_FILES="@0@"'.format(meson.current_source_dir() / 'stored')

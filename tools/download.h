@@ -16,7 +16,4 @@ using PieceReceiver = std::function<Status(std::span<const std::byte> piece)>;
 /// leaves the URL out.
 Status download(const std::string& url, const PieceReceiver& receive);
 
-/// The URL without any user name and password, for showing.
-std::string without_credentials(const std::string& url);
-
 }  // namespace qtiqnn

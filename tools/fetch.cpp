@@ -27,6 +27,14 @@ std::string url_of(const HubFile& file) {
   return fmt::format("{}/{}/resolve/{}/{}", hub, file.repository, file.revision, file.file);
 }
 
+/// The URL without any user name and password, for showing.
+std::string without_credentials(const std::string& url) {
+  const std::size_t scheme_end = url.find("://");
+  const std::size_t host = scheme_end == std::string::npos ? 0 : scheme_end + 3;
+  const std::size_t at = url.rfind('@', url.find('/', host));
+  return at == std::string::npos || at < host ? url : url.substr(0, host) + url.substr(at + 1);
+}
+
 void add_to(GChecksum* checksum, std::span<const std::byte> bytes) {
   g_checksum_update(checksum, reinterpret_cast<const guchar*>(bytes.data()), std::ssize(bytes));
 }

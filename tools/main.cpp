@@ -1,4 +1,4 @@
-// The command line. This is the only file that includes CLI11, which is slow to compile.
+// The command line. Only this file and its completion include CLI11, which is slow to compile.
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
@@ -11,6 +11,7 @@
 #include "models/setting_text.h"
 #include "tools/bench.h"
 #include "tools/compile.h"
+#include "tools/completion/completion.h"
 #include "tools/doctor/doctor.h"
 #include "tools/fetch.h"
 #include "tools/info.h"
@@ -276,7 +277,8 @@ CLI::App& add_compile(CLI::App& app, CompileArguments& arguments) {
             arguments.each.backend.custom["io-memory"] = kind;
           },
           "For a QNN backend: memhandle, if inputs and outputs will be registered memory")
-      ->check(CLI::IsMember({"raw", "memhandle"}));
+      ->check(CLI::IsMember({"raw", "memhandle"}).description(""))
+      ->type_name("raw|memhandle");
   add_boundary_options(command, arguments.each);
   add_model_options(command, arguments.each);
   add_backend(command, arguments.each);
@@ -378,8 +380,10 @@ CLI::App& add_bench(CLI::App& app, BenchArguments& arguments) {
   add_execution_options(command, arguments.model);
   add_count(command, "--runs", arguments.runs, 1, most_runs,
             "Timed runs (default: two seconds of them, and at least 10)");
-  command.add_option("--input_list", arguments.input_list,
-                     "Time the first inputs of this list, in place of random ones");
+  command
+      .add_option("--input_list", arguments.input_list,
+                  "Time the first inputs of this list, in place of random ones")
+      ->type_name("FILE");
   command.add_flag("--layers", arguments.layers, "Time each layer too");
   command.add_flag("--json", arguments.json, "Print JSON");
   return command;
@@ -427,6 +431,10 @@ int run_command_line(int argc, char** argv) {
   const CLI::App& quantize_command = add_quantize(app, quantize_arguments);
   const CLI::App& bench_command = add_bench(app, bench_arguments);
   const CLI::App& doctor_command = add_doctor(app, doctor_arguments);
+  if (argc == 5 && std::strcmp(argv[1], "--complete") == 0) {
+    print_completions(app, argv[2], argv[3], argv[4]);
+    return exit_success;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {

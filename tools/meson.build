@@ -1,8 +1,8 @@
 # CLI11 is slow to optimise, and parses one line.
 command_line_lib = static_library(
   'qtiqnn-command-line',
-  'main.cpp',
-  dependencies: [base_dep, dependency('CLI11', version: '>= 2.1', include_type: 'system')],
+  files('completion/completion.cpp', 'main.cpp'),
+  dependencies: [base_dep, cli11_dep],
   override_options: ['optimization=0'],
 )
 
@@ -11,6 +11,9 @@ up_from_bindir = []
 foreach _ : get_option('bindir').split('/')
   up_from_bindir += '..'
 endforeach
+
+curl_dep = dependency('libcurl', include_type: 'system', required: get_option('curl'))
+features += {'curl': curl_dep.found()}
 
 qtiqnn_command = executable(
   'qtiqnn',
@@ -27,7 +30,7 @@ qtiqnn_command = executable(
     'doctor/libraries.cpp',
     'doctor/plugin_check.cpp',
     'doctor/trial.cpp',
-    'download.cpp',
+    curl_dep.found() ? 'download_with_curl.cpp' : 'download_without_curl.cpp',
     'fetch.cpp',
     'frame_feeder.cpp',
     'frame_reader.cpp',
@@ -43,7 +46,11 @@ qtiqnn_command = executable(
     'timing.cpp',
   ),
   link_whole: command_line_lib,
-  dependencies: [frame_dep, vision_dep, dependency('libcurl', include_type: 'system')],
+  dependencies: [frame_dep, vision_dep, curl_dep],
   install: true,
   install_rpath: '$ORIGIN' / '/'.join(up_from_bindir) / get_option('libdir'),
 )
+
+install_man('qtiqnn.1')
+install_data('completion/qtiqnn.bash', rename: 'qtiqnn', install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('completion/qtiqnn.zsh', rename: '_qtiqnn', install_dir: get_option('datadir') / 'zsh/site-functions')

@@ -19,7 +19,8 @@ inference_element_sources = files(
 )
 
 # It is one of the "bad" plugins' libraries, from 1.24.
-analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system', required: false)
+analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system', required: get_option('analytics'))
+features += {'analytics': analytics_dep.found()}
 if analytics_dep.found()
   analytics_dep = declare_dependency(
     dependencies: analytics_dep,

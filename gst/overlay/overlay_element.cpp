@@ -163,13 +163,8 @@ GstFlowReturn prepare_output_buffer(GstBaseTransform* transform, GstBuffer* fram
       post_error(transform, about("cannot draw on a frame", copy.error()));
       return GST_FLOW_ERROR;
     }
-    if (const auto label = state_of(transform).overlay->take_illegible_label()) {
-      post_warning(transform,
-                   fail(ErrorCode::not_found,
-                        "no font has all the characters of the label \"{}\". Install one, such as "
-                        "Debian's fonts-noto-core or fonts-noto-cjk",
-                        *label));
-    }
+    if (const auto label = state_of(transform).overlay->take_illegible_label())
+      post_warning(transform, why_illegible(*label));
     *output = *copy ? copy->release() : frame;
     return GST_FLOW_OK;
   });

@@ -209,7 +209,7 @@ class Drawing {
     int ascent = font_size_ * 4 / 5;
     int descent = font_size_ / 5;
     for (const auto& part : caption.parts) {
-      if (!part) continue;
+      if (!part || (part->advance == 0 && part->mask.coverage.empty())) continue;
       caption.width += part->advance + margin_;
       ascent = std::max(ascent, -part->mask.bounds.y);
       descent = std::max(descent, part->mask.bounds.y + part->mask.bounds.height - 1);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qtiqnn/result.h>
+
 #include <cstddef>
 #include <list>
 #include <map>
@@ -71,5 +73,8 @@ class Typesetter {
   std::list<Entry> entries_;           // the most recently used first
   std::map<std::string_view, std::list<Entry>::iterator> index_;
 };
+
+/// The warning for a label from `take_illegible`.
+Error why_illegible(std::string_view label);
 
 }  // namespace qtiqnn

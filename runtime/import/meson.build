@@ -1,6 +1,3 @@
-cpp.has_header('flatbuffers/verifier.h', required: true)
-cpp.has_header('protozero/pbf_reader.hpp', required: true)
-
 import_sources = files(
   'emitter.cpp',
   'file_kind.cpp',

@@ -92,11 +92,4 @@ Status download(const std::string& url, const PieceReceiver& receive) {
   return fail(ErrorCode::io, "{}", detail[0] != '\0' ? detail.data() : curl_easy_strerror(code));
 }
 
-std::string without_credentials(const std::string& url) {
-  const std::size_t scheme_end = url.find("://");
-  const std::size_t host = scheme_end == std::string::npos ? 0 : scheme_end + 3;
-  const std::size_t at = url.rfind('@', url.find('/', host));
-  return at == std::string::npos || at < host ? url : url.substr(0, host) + url.substr(at + 1);
-}
-
 }  // namespace qtiqnn
