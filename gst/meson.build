@@ -59,6 +59,7 @@ frame_dep = declare_dependency(link_with: frame_lib, dependencies: [gst_deps, pr
 plugin_sources = files('bus_errors.cpp', 'frame/frame_pool.cpp', 'plugin.cpp')
 plugin_deps = [frame_dep, meta_dep, vision_dep, threads_dep]
 subdir('memory')
+subdir('interop')
 subdir('inference')
 subdir('postprocess')
 subdir('tracker')

@@ -3,6 +3,7 @@
 #include <gst/gst.h>
 #include <qtiqnn/result.h>
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,10 @@ struct TrackerQuery {
 /// Goes upstream through every qtiqnnpostprocess.
 struct LabelQuery {
   static constexpr const char* name = "qtiqnn-labels";
-  /// Each removes those that name a class of its model.
+  /// Each removes those that name a class that it keeps.
   std::vector<std::string> words;
+  /// Those that name a class of a model, which its `classes` leaves out.
+  std::set<std::string> dropped;
   bool has_met_decoder = false;
   /// False if one has decoded nothing yet, and so does not know its classes.
   bool is_complete = true;

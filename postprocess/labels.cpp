@@ -87,6 +87,13 @@ bool answers_to(std::string_view label, std::string_view word) {
   });
 }
 
+bool is_listed(std::string_view label, std::int32_t class_id,
+               const std::vector<std::string>& words) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    return answers_to(label, word) || class_number(word) == class_id;
+  });
+}
+
 bool is_background(std::string_view label) {
   return is_one_of(label,
                    {"background", "__background__", "_background_", "bg", "unlabeled", "dummy"});

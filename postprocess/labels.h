@@ -42,6 +42,10 @@ bool answers_to(std::string_view label, std::string_view word);
 /// If `word` is nothing but the number of a class.
 std::optional<std::int32_t> class_number(std::string_view word);
 
+/// Whether any of a user's words means this class, in either of those ways.
+bool is_listed(std::string_view label, std::int32_t class_id,
+               const std::vector<std::string>& words);
+
 /// Whether this is what models call the class of all the rest.
 bool is_background(std::string_view label);
 

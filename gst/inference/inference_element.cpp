@@ -250,7 +250,7 @@ static void gst_qtiqnn_class_init(GstQtiqnnClass* klass) {
   GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
   gst_element_class_set_static_metadata(
       element_class, "Neural network inference", "Filter/Analyzer/Video",
-      "Runs a neural network on each frame and attaches its output tensors", "qtiqnn");
+      "Runs a neural network on each frame and attaches its output tensors", "The qtiqnn authors");
   qtiqnn::add_pads(element_class, qtiqnn::supported_caps());
 
   GstBaseTransformClass* transform_class = GST_BASE_TRANSFORM_CLASS(klass);

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "gst/bus_errors.h"
-#include "gst/inference/foreign_regions.h"
 #include "gst/inference/log.h"
 #include "gst/inference/tensor_export.h"
+#include "gst/interop/foreign_regions.h"
 #include "gst/memory/writable_buffer.h"
 #include "gst/stage_queries.h"
 #include "gst/version_shims.h"
@@ -27,7 +27,7 @@ bool InferenceStream::load(const InferenceProperties& properties) {
   }
   const StreamLock lock(element_->sinkpad);
   input_.emplace(Input{std::move(network).value(), StreamOrientation(properties.video_direction),
-                       properties.export_tensors});
+                       properties.export_tensors, properties.dequantize});
   output_.begin(input_->network.stage(), input_->network.model()->backend());
   overload_.reset();
   return true;
@@ -229,6 +229,7 @@ Result<GstFlowReturn> InferenceStream::prepare(Request& request, const FrameSett
   Owned<GstBuffer> original;
   const MappedFrame mapped =
       QTIQNN_TRY(MappedFrame::read(request.frame.get(), input.info, input.imports));
+  request.dequantizes = input.dequantizes;
   if (input.exports) request.exported = input.network.exported();
   request.size = {mapped.picture().width, mapped.picture().height};
   output_.count([&](Statistics& totals) { totals.imports = input.imports.count(); });

@@ -64,6 +64,7 @@ class InferenceStream {
     Network network;
     StreamOrientation orientation;
     bool always_exports = false;
+    bool dequantizes = false;
     bool exports = false;
     Allocation allocation;
     DmaBufImports imports;

@@ -2,7 +2,6 @@ inference_element_sources = files(
   'allocation.cpp',
   'dispatcher.cpp',
   'exported_outputs.cpp',
-  'foreign_regions.cpp',
   'inference_element.cpp',
   'inference_stream.cpp',
   'model_loader.cpp',

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "gst/inference/tensor_export.h"
-#include "gst/owners.h"
+#include "gst/property_table.h"
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
 
@@ -99,68 +99,7 @@ GType inference_region_type() {
   return type;
 }
 
-// An optional member reads as its type's zero until it is set.
-template <typename T>
-T plain(const T& value) {
-  return value;
-}
-
-template <typename T>
-T plain(const std::optional<T>& value) {
-  return value.value_or(T());
-}
-
-template <auto member>
-void store(P& properties, const GValue* value) {
-  using T = decltype(plain(properties.*member));
-  if constexpr (std::is_enum_v<T>) {
-    properties.*member = static_cast<T>(g_value_get_enum(value));
-  } else if constexpr (std::is_same_v<T, bool>) {
-    properties.*member = g_value_get_boolean(value);
-  } else if constexpr (std::is_integral_v<T>) {
-    properties.*member = g_value_get_int(value);
-  } else {
-    properties.*member = take_string(g_value_dup_string(value));
-  }
-}
-
-template <auto member>
-void load(const P& properties, GValue* value) {
-  using T = decltype(plain(properties.*member));
-  if constexpr (std::is_enum_v<T>) {
-    g_value_set_enum(value, static_cast<int>(plain(properties.*member)));
-  } else if constexpr (std::is_same_v<T, bool>) {
-    g_value_set_boolean(value, properties.*member);
-  } else if constexpr (std::is_integral_v<T>) {
-    g_value_set_int(value, plain(properties.*member));
-  } else {
-    g_value_set_string(value, null_if_empty(properties.*member));
-  }
-}
-
-struct Access {
-  void (*store)(P& properties, const GValue* value);
-  void (*load)(const P& properties, GValue* value);
-  bool is_switch;
-};
-
-template <auto member>
-constexpr Access to{store<member>, load<member>, std::is_same_v<decltype(member), bool P::*>};
-
-/// It is an enumeration if it has a type, a number if it has a range, and else a switch or text.
-struct Property {
-  const char* name;
-  Access access;
-  const char* nick;
-  const char* blurb;
-  GType (*enumeration)() = nullptr;
-  std::optional<std::pair<int, int>> range;
-  bool changes_while_playing = false;
-};
-
-constexpr int an_hour_in_ms = 3'600'000;
-
-constexpr Property property_table[] = {
+constexpr Property<P> property_table[] = {
     {"model",
      to<&P::model>,
      "Model",
@@ -185,20 +124,22 @@ constexpr Property property_table[] = {
      {},
      {{0, 255}}},
     {"graph", to<&P::graph>, "Graph",
-     "Of a context binary with several (unset: as described, else the first)"},
+     "Which graph of a context binary or a TFLite model to run (unset: as described, else the "
+     "first)"},
     {"inputs", to<&P::inputs>, "Further inputs",
      "What each input besides the picture takes, as in \"size=frame-width,frame-height; "
-     "ratio=0.25; "
-     "state=previous:next_state\" (unset: as described)"},
+     "ratio=0.25; state=previous:next_state\" (unset: as described)"},
     {"outputs", to<&P::outputs>, "Outputs",
-     "The outputs to compute, comma-separated, in order (unset: as described, else all)"},
+     "The outputs to compute and attach, comma-separated, in order (unset: as described, else "
+     "all)"},
     {"pixel-mean", to<&P::pixel_mean>, "Pixel mean",
      "input = (pixel - mean) / std, with pixels from 0 to 255. One number, or three in the "
      "model's channel order (unset: as described)"},
     {"pixel-std", to<&P::pixel_std>, "Pixel deviation",
      "The divisor that goes with pixel-mean: one number or three (unset: as described)"},
     {"channel-order", to<&P::channel_order>, "Channel order",
-     "The order of the model's colour channels (unset: as described, else rgb)",
+     "The order of the model's colour channels. A model with one channel gets luma (unset: as "
+     "described, else rgb)",
      channel_order_type},
     {"resize", to<&P::resize>, "Resize", "How the picture is fitted to the model's input",
      resize_type},
@@ -210,14 +151,15 @@ constexpr Property property_table[] = {
      {{0, 255}}},
     {"video-direction", to<&P::video_direction>, "Video direction",
      "What turns the picture upright for the model; auto follows the orientation tag. The video "
-     "itself is not turned",
+     "and the results keep the frame's own orientation",
      gst_video_orientation_method_get_type},
     {"input-size", to<&P::input_size>, "Input size",
      "WIDTHxHEIGHT, for a model that leaves its size free (unset: as described)"},
     {"region",
      to<&P::region>,
      "Region",
-     "The only part of the frame to look at: x,y,width,height in pixels",
+     "The only part of the frame to look at: x,y,width,height, in its pixels as it is stored "
+     "(unset: all of it)",
      {},
      {},
      true},
@@ -228,12 +170,13 @@ constexpr Property property_table[] = {
      {},
      {{1, G_MAXINT}},
      true},
-    {"inference-region", to<&P::inference_region>, "Inference region", "What to infer on",
-     inference_region_type},
+    {"inference-region", to<&P::inference_region>, "Inference region",
+     "Whether to infer on the frame, or as a cascade on its objects", inference_region_type},
     {"object-class",
      to<&P::object_class>,
      "Object class",
-     "For roi-list: the labels of the objects to infer on, comma-separated (unset: all)",
+     "For roi-list: the objects to infer on, written as for qtiqnnpostprocess's classes (unset: "
+     "all)",
      {},
      {},
      true},
@@ -263,22 +206,22 @@ constexpr Property property_table[] = {
     {"batch-size",
      to<&P::batch_size>,
      "Batch size",
-     "Frames and regions, of any element with this model, for one inference (0: the model's own, "
-     "else 1)",
+     "Frames and regions, of any element with this model, for one inference. It may not differ "
+     "from a fixed batch (0: the model's own, else 1)",
      {},
      {{0, 256}}},
     {"batch-timeout-ms",
      to<&P::batch_timeout_ms>,
      "Batch timeout",
-     "How long a batch waits to be filled",
+     "How many milliseconds a batch waits to be filled",
      {},
      {{0, an_hour_in_ms}},
      true},
     {"deadline-ms",
      to<&P::deadline_ms>,
      "Deadline",
-     "How long one inference may take. After that, its frame goes on without its tensors (0: no "
-     "limit)",
+     "How many milliseconds one inference may take. After that, its frame goes on without its "
+     "tensors (0: no limit)",
      {},
      {{0, an_hour_in_ms}},
      true},
@@ -304,29 +247,15 @@ constexpr Property property_table[] = {
      profiling_level_type,
      {},
      true},
+    {"dequantize", to<&P::dequantize>, "Dequantize",
+     "Give an application that reads the tensor meta float32 copies of quantised and float16 "
+     "outputs. Decoders need none"},
     {"export-tensors", to<&P::export_tensors>, "Export tensors",
      "Also attach the outputs as a GstTensorMeta, even if no element downstream asks for that in "
      "its caps"},
     {"op-packages", to<&P::op_packages>, "Op packages",
      "Libraries of custom operators, as path:provider[:target][:sha256], comma-separated"},
 };
-
-GParamSpec* spec_of(const Property& property) {
-  const auto& [name, access, nick, blurb, enumeration, range, changes_while_playing] = property;
-  const auto flags = static_cast<GParamFlags>(
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-      (changes_while_playing ? GST_PARAM_MUTABLE_PLAYING : GST_PARAM_MUTABLE_READY));
-  if (access.is_switch) return g_param_spec_boolean(name, nick, blurb, FALSE, flags);
-  g_auto(GValue) usual = G_VALUE_INIT;
-  g_value_init(&usual, enumeration != nullptr ? enumeration() : range ? G_TYPE_INT : G_TYPE_STRING);
-  access.load(P(), &usual);
-  if (enumeration != nullptr)
-    return g_param_spec_enum(name, nick, blurb, enumeration(), g_value_get_enum(&usual), flags);
-  if (range)
-    return g_param_spec_int(name, nick, blurb, range->first, range->second, g_value_get_int(&usual),
-                            flags);
-  return g_param_spec_string(name, nick, blurb, g_value_get_string(&usual), flags);
-}
 
 template <typename T>
 Status parse_if_set(std::string_view name, const std::string& text,
@@ -340,20 +269,15 @@ Status parse_if_set(std::string_view name, const std::string& text,
 const guint InferenceProperties::first_free_id = std::size(property_table) + 1;
 
 void InferenceProperties::install(GObjectClass* type) {
-  for (guint id = 1; id < first_free_id; ++id)
-    g_object_class_install_property(type, id, spec_of(property_table[id - 1]));
+  install_properties(type, property_table, Changes::as_each_row_says);
 }
 
 bool InferenceProperties::set(guint id, const GValue* value) {
-  if (id == 0 || id >= first_free_id) return false;
-  property_table[id - 1].access.store(*this, value);
-  return true;
+  return store_property(property_table, *this, id, value);
 }
 
 bool InferenceProperties::get(guint id, GValue* value) const {
-  if (id == 0 || id >= first_free_id) return false;
-  property_table[id - 1].access.load(*this, value);
-  return true;
+  return load_property(property_table, *this, id, value);
 }
 
 Result<FrameSettings> InferenceProperties::frame_settings() const {

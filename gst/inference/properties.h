@@ -77,6 +77,7 @@ struct InferenceProperties {
   Priority priority = Priority::normal;
   /// Its zero is for off.
   ProfilingLevel profiling_level{};
+  bool dequantize = false;
   bool export_tensors = false;
   std::string op_packages;
 };

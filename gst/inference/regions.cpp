@@ -5,10 +5,11 @@
 #include <cmath>
 #include <functional>
 
-#include "gst/inference/foreign_regions.h"
+#include "gst/interop/foreign_regions.h"
 #include "gst/meta/frame_results.h"
 #include "models/plain_text.h"
 #include "models/setting_text.h"
+#include "postprocess/labels.h"
 #include "runtime/base/errors.h"
 
 namespace qtiqnn {
@@ -65,7 +66,8 @@ std::vector<Region> regions_of_objects(GstBuffer* buffer, const PixelRectangle& 
   std::ranges::stable_sort(objects, std::greater(), &Object::score);
   std::vector<Region> regions;
   for (const Object& object : objects) {
-    if (!choice.labels.empty() && std::ranges::count(choice.labels, object.label) == 0) continue;
+    if (!choice.labels.empty() && !is_listed(object.label, object.class_id, choice.labels))
+      continue;
     const PixelRectangle pixels = pixels_of(object.box, picture);
     if (pixels.width <= 0 || pixels.height <= 0 || !has_centre_in(pixels, area)) continue;
     regions.push_back({pixels, object.id, object.stage, object.track_id});

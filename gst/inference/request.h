@@ -41,6 +41,7 @@ struct Request {
   std::vector<Reuse> reuses;
   /// The regions that `max-regions` left no room for.
   std::vector<Box> left_out;
+  bool dequantizes = false;
   /// Set if the frame also gets a GstTensorMeta, whose coordinates are in pixels of this size.
   std::shared_ptr<const ExportedOutputs> exported;
   FrameSize size;

@@ -39,6 +39,25 @@ void mark_what_was_not_searched(const Request& request) {
   }
 }
 
+Status add_float_copies(Inference& inference) {
+  std::vector<Tensor> copies = *inference.tensors;
+  for (Tensor& tensor : copies) {
+    if (tensor.info().quantization || tensor.info().type == DataType::float16)
+      tensor = QTIQNN_TRY(convert(tensor, DataType::float32));
+  }
+  inference.dequantized = std::make_shared<const std::vector<Tensor>>(std::move(copies));
+  return {};
+}
+
+/// For all that is to be attached.
+Status dequantize(Request& request) {
+  for (Request::Picture& picture : request.pictures) {
+    if (!has_missed(picture)) QTIQNN_TRY(add_float_copies(picture.inference));
+  }
+  for (Request::Reuse& reuse : request.reuses) QTIQNN_TRY(add_float_copies(reuse.inference));
+  return {};
+}
+
 }  // namespace
 
 void StreamOutput::install_signals(GObjectClass* object_class) {
@@ -112,6 +131,7 @@ GstFlowReturn StreamOutput::push(Request request) {
   // Their jobs belong to frames that have left, but may have missed a deadline.
   std::erase_if(request.reuses,
                 [](const Request::Reuse& reuse) { return reuse.job->succeeded() != true; });
+  if (request.dequantizes && !succeeded(element_, dequantize(request))) return GST_FLOW_ERROR;
   account_for(request);
   for (Request::Picture& picture : request.pictures) {
     if (picture.ticket.job->profiling) report_profile(request, picture);

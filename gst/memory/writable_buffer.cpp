@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "gst/exception_guard.h"
+
 namespace qtiqnn {
 namespace {
 
@@ -63,6 +65,14 @@ Owned<GstBuffer> buffer_around(GstBuffer* original) {
                                       _gst_meta_transform_copy, &whole);
   }
   return buffer;
+}
+
+GstFlowReturn prepare_for_metadata(GstBaseTransform* element, GstBuffer* input,
+                                   GstBuffer** output) {
+  return guarded(element, GST_FLOW_ERROR, [&] {
+    *output = gst_buffer_is_writable(input) ? input : buffer_around(input).release();
+    return GST_FLOW_OK;
+  });
 }
 
 }  // namespace qtiqnn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/base/gstbasetransform.h>
 
 #include "gst/owners.h"
 
@@ -12,5 +12,8 @@ namespace qtiqnn {
 /// back while they are shared. So this one has read-only memories of its own around the same bytes,
 /// and they keep the original out of its pool.
 Owned<GstBuffer> buffer_around(GstBuffer* original);
+
+/// The `prepare_output_buffer` of an element that changes only a frame's metadata.
+GstFlowReturn prepare_for_metadata(GstBaseTransform* element, GstBuffer* input, GstBuffer** output);
 
 }  // namespace qtiqnn

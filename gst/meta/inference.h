@@ -45,6 +45,9 @@ struct Inference {
   bool was_released = false;
   /// The part of the frame that the model was shown.
   Box shown{0, 0, 1, 1};
+  /// What applications see in place of `tensors`, and for as long, if it is not null. Decoders keep
+  /// to the model's own types, whose steps tell them how exact a value is.
+  std::shared_ptr<const std::vector<Tensor>> dequantized;
 };
 
 /// Adds a tensor meta to a writable buffer.

@@ -112,7 +112,9 @@ gboolean qtiqnn_tensor_meta_get_tensor(const QtiqnnTensorMeta* meta, gsize index
                                        QtiqnnTensorView* view) {
   g_return_val_if_fail(view != nullptr, FALSE);
   if (index >= qtiqnn_tensor_meta_get_tensor_count(meta)) return FALSE;
-  *view = qtiqnn::view_of((*meta->inference.tensors)[index]);
+  const qtiqnn::Inference& inference = meta->inference;
+  *view =
+      qtiqnn::view_of((inference.dequantized ? *inference.dequantized : *inference.tensors)[index]);
   return TRUE;
 }
 

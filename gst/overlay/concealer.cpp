@@ -10,12 +10,6 @@ namespace {
 // On each side, as a part of the box. A face detector's boxes leave out the ears and the hair.
 constexpr float box_margin = 0.15F;
 
-bool is_listed(const auto& result, const std::vector<std::string>& words) {
-  return std::ranges::any_of(words, [&](const std::string& word) {
-    return answers_to(result.label, word) || class_number(word) == result.class_id;
-  });
-}
-
 Box with_margin(const Box& box) {
   return {box.x - box_margin * box.width, box.y - box_margin * box.height,
           (1 + 2 * box_margin) * box.width, (1 + 2 * box_margin) * box.height};
@@ -91,10 +85,11 @@ HiddenAreas Concealer::areas_to_hide(const FrameSamples& frame, GstClockTime now
   const auto hide = [&](const FrameResults& results, const std::vector<Box>& boxes) {
     std::ranges::for_each(boxes, hide_box);
     for (const Object& object : results.objects) {
-      if (is_listed(object, words)) hide_box(object.box);
+      if (is_listed(object.label, object.class_id, words)) hide_box(object.box);
     }
     for (const Segment& segment : results.segments) {
-      if (is_listed(segment, words)) mark_inside(segment.mask, frame, tiles);
+      if (is_listed(segment.label, segment.class_id, words))
+        mark_inside(segment.mask, frame, tiles);
     }
   };
 

@@ -59,16 +59,18 @@ OverlaySettings current_settings(void* element) {
   return state_of(element).settings;
 }
 
-void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
+void set_property(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
   guarded(object, [&] {
     const ObjectLock lock(object);
-    set_overlay_property(state_of(object).settings, id, value);
+    if (!state_of(object).settings.set(id, value))
+      G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
   });
 }
 
-void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
+void get_property(GObject* object, guint id, GValue* value, GParamSpec* spec) {
   const ObjectLock lock(object);
-  get_overlay_property(state_of(object).settings, id, value);
+  if (!state_of(object).settings.get(id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
 }
 
 void finalize(GObject* object) {
@@ -145,10 +147,16 @@ void check_blur_labels(GstBaseTransform* transform, const std::string& blur) {
   checked = blur;
   if (!answer.has_met_decoder) return;
   for (const std::string& word : answer.words) {
-    post_warning(transform, fail(ErrorCode::invalid_argument,
-                                 "blur: no model before this element has a class \"{}\", so none "
-                                 "is hidden. Give one of their labels, or a class's number",
-                                 word));
+    post_warning(transform,
+                 answer.dropped.contains(word)
+                     ? fail(ErrorCode::invalid_argument,
+                            "blur: \"{}\" is not among qtiqnnpostprocess's classes, so none is "
+                            "hidden. Add it to that property",
+                            word)
+                     : fail(ErrorCode::invalid_argument,
+                            "blur: no model before this element has a class \"{}\", so none is "
+                            "hidden. Give one of their labels, or a class's number",
+                            word));
   }
 }
 
@@ -183,7 +191,7 @@ static void gst_qtiqnn_overlay_class_init(GstQtiqnnOverlayClass* type) {
   object->set_property = qtiqnn::set_property;
   object->get_property = qtiqnn::get_property;
   object->finalize = qtiqnn::finalize;
-  qtiqnn::install_overlay_properties(object);
+  qtiqnn::OverlaySettings::install(object);
 
   GstElementClass* element = GST_ELEMENT_CLASS(type);
   gst_element_class_set_static_metadata(

@@ -1,96 +1,69 @@
 #include "gst/overlay/overlay_settings.h"
 
-#include <array>
-
-#include "gst/owners.h"
+#include "gst/property_table.h"
 
 namespace qtiqnn {
 namespace {
 
 using Settings = OverlaySettings;
 
-// One of the members is set. A property's id is its index plus 1.
-struct Property {
-  const char* name;
-  const char* nick;
-  const char* blurb;
-  bool Settings::* flag = nullptr;
-  unsigned Settings::* size = nullptr;
-  double Settings::* share = nullptr;
-  std::string Settings::* text = nullptr;
-};
+constexpr int largest_size = 512;
 
-constexpr unsigned largest_size = 512;
-
-constexpr auto properties = std::to_array<Property>({
-    {"draw-boxes", "Draw boxes", "Draw each object's box", &Settings::boxes},
-    {"draw-labels", "Draw labels", "Write each object's label", &Settings::labels},
-    {"draw-ids", "Draw ids", "Write the number of each object's track", &Settings::ids},
-    {"draw-scores", "Draw scores", "Write scores, as percentages", &Settings::scores},
-    {"draw-keypoints", "Draw keypoints", "Draw each object's keypoints", &Settings::keypoints},
-    {"draw-skeletons", "Draw skeletons", "Join the keypoints of bodies and hands",
-     &Settings::skeletons},
-    {"draw-masks", "Draw masks", "Tint the masks of objects and of classes", &Settings::masks},
-    {"draw-depth", "Draw depth", "Tint the frame by its depth map", &Settings::depth},
-    {"draw-classifications", "Draw classifications",
-     "Write classifications and recognised text, in an object's label or the frame's corner",
-     &Settings::classifications},
+constexpr Property<Settings> overlay_properties[] = {
+    {"draw-boxes", to<&Settings::boxes>, "Draw boxes",
+     "Draw each object's box, upright or rotated"},
+    {"draw-labels", to<&Settings::labels>, "Draw labels",
+     "Write each object's label, and a key to the segments' colours"},
+    {"draw-ids", to<&Settings::ids>, "Draw ids", "Write each object's track, as in \"person #7\""},
+    {"draw-scores", to<&Settings::scores>, "Draw scores",
+     "Write the scores of objects and classifications, as percentages"},
+    {"draw-keypoints", to<&Settings::keypoints>, "Draw keypoints", "Draw each object's keypoints"},
+    {"draw-skeletons", to<&Settings::skeletons>, "Draw skeletons",
+     "Join the keypoints of bodies and hands"},
+    {"draw-masks", to<&Settings::masks>, "Draw masks",
+     "Tint objects' masks, and segments but for a background"},
+    {"draw-depth", to<&Settings::depth>, "Draw depth", "Tint the frame by its depth map"},
+    {"draw-classifications", to<&Settings::classifications>, "Draw classifications",
+     "Write the frame's classifications and text down from its top left corner, and each later "
+     "stage's best class or text in an object's label"},
     {.name = "font-size",
+     .access = to<&Settings::font_size>,
      .nick = "Font size",
-     .blurb = "The size of text in pixels (0: to suit the frame)",
-     .size = &Settings::font_size},
+     .blurb = "The size of text in pixels (0: 1/40 of the frame's shorter side, and at least 11)",
+     .range = {{0, largest_size}}},
     {.name = "line-width",
+     .access = to<&Settings::line_width>,
      .nick = "Line width",
-     .blurb = "The width of lines in pixels, which keypoints follow (0: to suit the frame)",
-     .size = &Settings::line_width},
+     .blurb = "The width of lines in pixels, with which keypoints grow (0: 1/270 of the frame's "
+              "shorter side, and at least 2)",
+     .range = {{0, largest_size}}},
     {.name = "mask-opacity",
+     .access = to<&Settings::mask_opacity>,
      .nick = "Mask opacity",
      .blurb = "How much masks cover the picture",
-     .share = &Settings::mask_opacity},
+     .range = {{0, 1}}},
     {.name = "depth-opacity",
+     .access = to<&Settings::depth_opacity>,
      .nick = "Depth opacity",
      .blurb = "How much depth maps cover the picture",
-     .share = &Settings::depth_opacity},
-    {.name = "blur",
-     .nick = "Blur",
-     .blurb = "The labels to hide, comma-separated. On a frame that was not inferred on, all that "
-              "changed since the last one is hidden too",
-     .text = &Settings::blur},
-});
-
-GParamSpec* spec_of(const Property& property) {
-  constexpr auto flags = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-                                                  GST_PARAM_MUTABLE_PLAYING);
-  const Settings defaults;
-  const auto& [name, nick, blurb, flag, size, share, text] = property;
-  if (flag != nullptr) return g_param_spec_boolean(name, nick, blurb, defaults.*flag, flags);
-  if (size != nullptr)
-    return g_param_spec_uint(name, nick, blurb, 0, largest_size, defaults.*size, flags);
-  if (share != nullptr) return g_param_spec_double(name, nick, blurb, 0, 1, defaults.*share, flags);
-  return g_param_spec_string(name, nick, blurb, nullptr, flags);
-}
+     .range = {{0, 1}}},
+    {"blur", to<&Settings::blur>, "Blur",
+     "The objects and segments to hide, written as for qtiqnnpostprocess's classes. On a frame "
+     "that was not inferred on, all that changed since the last one is hidden too"},
+};
 
 }  // namespace
 
-void install_overlay_properties(GObjectClass* type) {
-  for (guint id = 0; const Property& property : properties)
-    g_object_class_install_property(type, ++id, spec_of(property));
+void OverlaySettings::install(GObjectClass* type) {
+  install_properties(type, overlay_properties, Changes::while_playing);
 }
 
-void set_overlay_property(OverlaySettings& settings, guint id, const GValue* value) {
-  const Property& property = properties[id - 1];
-  if (property.flag != nullptr) settings.*property.flag = g_value_get_boolean(value);
-  if (property.size != nullptr) settings.*property.size = g_value_get_uint(value);
-  if (property.share != nullptr) settings.*property.share = g_value_get_double(value);
-  if (property.text != nullptr) settings.*property.text = take_string(g_value_dup_string(value));
+bool OverlaySettings::set(guint id, const GValue* value) {
+  return store_property(overlay_properties, *this, id, value);
 }
 
-void get_overlay_property(const OverlaySettings& settings, guint id, GValue* value) {
-  const Property& property = properties[id - 1];
-  if (property.flag != nullptr) g_value_set_boolean(value, settings.*property.flag);
-  if (property.size != nullptr) g_value_set_uint(value, settings.*property.size);
-  if (property.share != nullptr) g_value_set_double(value, settings.*property.share);
-  if (property.text != nullptr) g_value_set_string(value, null_if_empty(settings.*property.text));
+bool OverlaySettings::get(guint id, GValue* value) const {
+  return load_property(overlay_properties, *this, id, value);
 }
 
 }  // namespace qtiqnn

@@ -8,6 +8,11 @@ namespace qtiqnn {
 
 /// The properties of qtiqnnoverlay.
 struct OverlaySettings {
+  static void install(GObjectClass* type);
+  /// These say whether `id` is one of those.
+  bool set(guint id, const GValue* value);
+  bool get(guint id, GValue* value) const;
+
   bool boxes = true;
   bool labels = true;
   bool ids = true;
@@ -18,16 +23,12 @@ struct OverlaySettings {
   bool depth = true;
   bool classifications = true;
   /// In pixels. 0 follows the frame's size.
-  unsigned font_size = 0;
-  unsigned line_width = 0;
-  double mask_opacity = 0.5;
-  double depth_opacity = 0.8;
+  int font_size = 0;
+  int line_width = 0;
+  float mask_opacity = 0.5F;
+  float depth_opacity = 0.8F;
   /// Labels, comma-separated.
   std::string blur;
 };
-
-void install_overlay_properties(GObjectClass* type);
-void set_overlay_property(OverlaySettings& settings, guint id, const GValue* value);
-void get_overlay_property(const OverlaySettings& settings, guint id, GValue* value);
 
 }  // namespace qtiqnn

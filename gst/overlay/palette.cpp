@@ -2,35 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "preprocess/colorimetry.h"
 
 namespace qtiqnn {
-namespace {
-
-// `hue` is in turns.
-Color from_hsv(double hue, double saturation, double value) {
-  const auto channel = [&](double sector) {
-    const double distance = std::fmod(sector + 6 * hue, 6);
-    return value * (1 - saturation * std::clamp(std::min(distance, 4 - distance), 0.0, 1.0));
-  };
-  return {channel(5), channel(3), channel(1)};
-}
-
-}  // namespace
-
-Color class_color(std::int32_t class_id) {
-  // Steps of the golden ratio keep any run of hues well spread. Those that come closest are a
-  // Fibonacci number of steps apart, and 5, 8, 13 and 34 of them change the shade.
-  constexpr double first_hue = 0.4;
-  constexpr std::array saturations{0.85, 0.9, 0.55};
-  constexpr std::array values{0.95, 0.85, 1.0};
-  const auto index = static_cast<std::uint32_t>(class_id);
-  const std::size_t shade = index % saturations.size();
-  return from_hsv(std::fmod(first_hue + index * std::numbers::phi, 1), saturations[shade],
-                  values[shade]);
-}
 
 Color ramp_color(double share) {
   constexpr std::array<Color, 5> stops{

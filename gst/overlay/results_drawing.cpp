@@ -44,9 +44,7 @@ class Drawing {
   Drawing(const OverlaySettings& settings, Canvas& canvas, Typesetter& typesetter)
       : settings_(settings), canvas_(canvas), typesetter_(typesetter) {
     const int side = std::min(canvas.width(), canvas.height());
-    const auto chosen = [](unsigned set, int otherwise) {
-      return set > 0 ? static_cast<int>(set) : otherwise;
-    };
+    const auto chosen = [](int set, int otherwise) { return set > 0 ? set : otherwise; };
     font_size_ = chosen(settings.font_size, std::max(smallest_font, side / font_sizes_in_frame));
     line_width_ =
         round_up(chosen(settings.line_width, std::max(thinnest_line, side / line_widths_in_frame)),

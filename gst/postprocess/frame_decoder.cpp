@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "gst/bus_errors.h"
+#include "gst/interop/analytics_mirror.h"
+#include "gst/interop/region_mirror.h"
 #include "gst/meta/frame_results.h"
-#include "gst/postprocess/analytics_mirror.h"
-#include "gst/postprocess/region_mirror.h"
 #include "gst/stage_queries.h"
 #include "runtime/base/errors.h"
 
@@ -53,7 +53,7 @@ Status FrameDecoder::decode(GstBuffer* buffer, const PostprocessSettings& settin
         stage->name, *inference->tensors,
         {inference->mapping, frame.width, frame.height, inference->shown}, settings));
     inference->was_released = !settings.keep_tensors;
-    if (inference->was_released) inference->tensors.reset();
+    if (inference->was_released) inference->tensors = inference->dequantized = nullptr;
     for (Object& object : found.objects) {
       object.id = ++last_id;
       object.parent_id = inference->parent_id;

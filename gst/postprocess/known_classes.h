@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "gst/stage_queries.h"
 #include "postprocess/class_names.h"
@@ -23,14 +24,24 @@ class KnownClasses {
     names_.clear();
   }
 
-  void answer(LabelQuery& question) const {
+  /// `kept` is the element's `classes`, as words.
+  void answer(LabelQuery& question, const std::vector<std::string>& kept) const {
     const std::scoped_lock lock(mutex_);
     question.has_met_decoder = true;
     if (names_.empty()) question.is_complete = false;
-    std::erase_if(question.words, [&](const std::string& word) {
-      return std::ranges::any_of(
-          names_, [&](const auto& stage) { return !stage.second.classes_called(word).empty(); });
-    });
+    for (const auto& stage : names_) {
+      const ClassNames& names = stage.second;
+      std::erase_if(question.words, [&](const std::string& word) {
+        const std::vector<std::int32_t> classes = names.classes_called(word);
+        if (classes.empty()) return false;
+        const auto keeps_one = [&](const std::string& other) {
+          return std::ranges::find_first_of(classes, names.classes_called(other)) != classes.end();
+        };
+        if (kept.empty() || std::ranges::any_of(kept, keeps_one)) return true;
+        question.dropped.insert(word);
+        return false;
+      });
+    }
   }
 
  private:

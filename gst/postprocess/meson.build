@@ -1,6 +1,1 @@
-postprocess_element_sources = files(
-  'analytics_mirror.cpp',
-  'frame_decoder.cpp',
-  'postprocess_element.cpp',
-  'region_mirror.cpp',
-)
+postprocess_element_sources = files('frame_decoder.cpp', 'postprocess_element.cpp', 'postprocess_settings.cpp')

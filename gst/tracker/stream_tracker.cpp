@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "gst/bus_errors.h"
-#include "gst/inference/foreign_regions.h"
+#include "gst/interop/analytics_mirror.h"
+#include "gst/interop/foreign_regions.h"
+#include "gst/interop/region_mirror.h"
 #include "gst/meta/frame_results.h"
 #include "gst/meta/inference.h"
-#include "gst/postprocess/analytics_mirror.h"
-#include "gst/postprocess/region_mirror.h"
 
 namespace qtiqnn {
 namespace {

@@ -202,9 +202,16 @@ def test_a_box_that_crosses_the_border_is_written_and_drawn_to_the_edge(launch, 
 
 
 @pytest.mark.parametrize(
-    ("word", "is_known"), [("kitty", True), ("CAT", True), ("2", True), ("cats", False)]
+    ("word", "warning"),
+    [
+        ("kitty", None),
+        ("CAT", None),
+        ("2", None),
+        ("cats", 'no model before this element has a class "cats"'),
+        ("bee", "is not among qtiqnnpostprocess's classes"),
+    ],
 )
-def test_blur_takes_what_classes_does_and_warns_of_the_rest(launch, tmp_path, word, is_known):
+def test_blur_takes_what_classes_does_and_warns_of_the_rest(launch, tmp_path, word, warning):
     model, _ = onnx_text.build(13, LOW_BOX.replace("Add(row, level)", "Max(row, level)"))
     (tmp_path / "labels").write_text("ant\nbee\ncat, kitty\n")
     stripes = np.zeros((640, 640, 3))
@@ -218,5 +225,6 @@ def test_blur_takes_what_classes_does_and_warns_of_the_rest(launch, tmp_path, wo
         check=False,
     )
     assert done.returncode == 0, done.stderr
-    assert (f'has a class "{word}"' in done.stderr) != is_known
+    is_known = warning is None
+    assert "blur:" not in done.stderr if is_known else warning in done.stderr
     assert (detail(output_in(tmp_path, 640, 640)[1, 400:500, 100:200]) < 10) == is_known

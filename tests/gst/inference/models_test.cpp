@@ -41,6 +41,22 @@ TEST_F(InferenceModels, AFloatInputGetsZeroToOneAndAByteInputThePixels) {
   EXPECT_THAT(seen_at(result_of(element_for(bytes_model)).get(), 1, 1), is_color(51, 102, 204));
 }
 
+TEST_F(InferenceModels, DequantizeGivesAnApplicationRealValues) {
+  const std::string element = element_for(OnnxWriter()
+                                              .input("image", {1, 3, 8, 8})
+                                              .constant("step", {}, {2})
+                                              .node("QuantizeLinear", {"image", "step"}, "seen")
+                                              .output("seen", {1, 3, 8, 8}, DataType::uint8)
+                                              .bytes()) +
+                              "pixel-mean=1,0,0 ";
+  EXPECT_EQ(tensor_of(result_of(element).get()).type, QTIQNN_TENSOR_TYPE_UINT8);
+
+  const Owned<GstBuffer> frame = result_of(element + "dequantize=true");
+  ASSERT_EQ(tensor_of(frame.get()).type, QTIQNN_TENSOR_TYPE_FLOAT32);
+  EXPECT_EQ(tensor_of(frame.get()).scale_count, 0U);
+  EXPECT_THAT(seen_at(frame.get(), 1, 1), is_color(50, 102, 204));
+}
+
 TEST_F(InferenceModels, MeanAndDeviationAreInTheModelsChannelOrder) {
   const std::string element = element_for(mirror_model({1, 3, 8, 8}));
   EXPECT_THAT(

@@ -154,6 +154,9 @@ TEST_F(InferenceRegions, ObjectsAreChosenByLabelScoreAndPlace) {
   };
   EXPECT_THAT(chosen(""), ElementsAre(2, 3, 4, 1));
   EXPECT_THAT(chosen("object-class=\"car, fire engine\" max-regions=2"), ElementsAre(3, 4));
+  EXPECT_THAT(chosen("object-class=DOG"), ElementsAre(2));
+  EXPECT_THAT(chosen("object-class=0"), ElementsAre(2, 3, 4, 1));
+  EXPECT_THAT(chosen("object-class=1"), ElementsAre(0)) << "only the meta that has no tensors";
   EXPECT_THAT(chosen("region=0,0,30,32"), ElementsAre(2, 1));
 }
 

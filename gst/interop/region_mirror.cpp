@@ -1,4 +1,4 @@
-#include "gst/postprocess/region_mirror.h"
+#include "gst/interop/region_mirror.h"
 
 #include <gst/video/video.h>
 #include <qtiqnn/gst/results_meta.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gst/overlay/palette.h"
+#include "gst/class_color.h"
+#include "gst/interop/pixel_box.h"
 #include "gst/owners.h"
-#include "gst/postprocess/pixel_box.h"
 
 namespace qtiqnn {
 namespace {

@@ -1,4 +1,4 @@
-#include "gst/postprocess/analytics_mirror.h"
+#include "gst/interop/analytics_mirror.h"
 
 #ifdef QTIQNN_HAVE_ANALYTICS
 
@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "gst/interop/pixel_box.h"
 #include "gst/owners.h"
-#include "gst/postprocess/pixel_box.h"
 
 namespace qtiqnn {
 namespace {

@@ -1,4 +1,4 @@
-#include "gst/inference/foreign_regions.h"
+#include "gst/interop/foreign_regions.h"
 
 #include <gst/video/video.h>
 #include <qtiqnn/gst/results_meta.h>
@@ -11,8 +11,8 @@
 #include <cmath>
 #include <vector>
 
+#include "gst/interop/region_mirror.h"
 #include "gst/meta/frame_results.h"
-#include "gst/postprocess/region_mirror.h"
 
 namespace qtiqnn {
 namespace {
