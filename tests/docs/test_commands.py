@@ -1,0 +1,122 @@
+"""The commands that the README and the model guide print, run by a shell as they stand."""
+
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+
+from tests.conftest import ROOT
+from tests.docs.pages import commands_in
+from tests.expected_objects import DETR_OBJECTS, overlap
+from tests.qnn.conftest import libraries
+
+README = "README.md"
+GUIDE = "docs/model-guide.md"
+FRAMES = 2
+DISPLAYS = ["dfbvideo", "glimage", "gtkwayland", "kms", "wayland", "ximage", "xvimage"]
+
+GET_QAIRT = "pip install --no-deps --target qairt onnxruntime-qnn==2.3.0"
+
+# Every other command is run.
+NOT_RUN = {
+    "./run install": "It changes the system.",
+    "./run test": "It is what runs this test.",
+    "./run bench": "It takes many minutes, and needs an idle machine.",
+    "python3 tools/export_onnx.py --output-name detector.onnx -n yolox-nano -c best_ckpt.pth": (
+        "It needs YOLOX, PyTorch and a checkpoint. A published export stands for its result."
+    ),
+    "yolo export model=best.pt format=onnx": "It needs Ultralytics, PyTorch and a checkpoint.",
+    GET_QAIRT: "./run test --all has unpacked that wheel, and the test links to it.",
+    "scp detector.bin detector.bin.modelinfo detector.bin.labels street.mp4 board:": (
+        "There is no board. The test copies those files to an empty folder, and goes on there."
+    ),
+}
+
+
+@pytest.fixture
+def shell(build, clip, launch, tmp_path):
+    """Runs commands in one shell, in a folder with a very short street.mp4, and gives their output.
+    autovideosink is left no display to choose, and so drops the frames."""
+    launch(
+        f"filesrc location={clip} ! decodebin ! identity eos-after={FRAMES + 1} ! videoconvert !"
+        " avenc_mpeg4 bitrate=20000000 ! mp4mux ! filesink location=street.mp4",
+        tmp_path,
+    )
+    (tmp_path / "run").write_text(f'#!/bin/sh\nexec {shlex.quote(str(ROOT / "run"))} "$@"\n')
+    (tmp_path / "run").chmod(0o755)
+    (tmp_path / "pipelines").symlink_to(ROOT / "pipelines")
+    environment = os.environ | {
+        "PATH": f"{build / 'tools'}:{os.environ['PATH']}",
+        "GST_PLUGIN_PATH": build / "gst",
+        "GST_REGISTRY": build / "tests/launch-registry.bin",
+        "GST_PLUGIN_FEATURE_RANK": ",".join(f"{name}sink:NONE" for name in DISPLAYS),
+    }
+
+    def run(commands):
+        script = "\n".join(command for command in commands if command not in NOT_RUN)
+        done = subprocess.run(
+            ["bash", "-euxo", "pipefail", "-c", script],
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+            timeout=1200,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+def assert_finds_the_walkers(path):
+    """The people whom transformers' DETR finds in the clip's first frame."""
+    records = [json.loads(line) for line in path.read_text().splitlines()]
+    assert len(records) == FRAMES
+    people = [each["box"] for each in records[0]["objects"] if each["label"] == "person"]
+    for label, _, box in DETR_OBJECTS["vtest"]:
+        assert label != "person" or any(overlap(box, found) > 0.5 for found in people)
+
+
+def test_what_is_not_run_is_still_printed():
+    assert NOT_RUN.keys() <= {*commands_in(README), *commands_in(GUIDE)}
+
+
+def test_the_readme(shell, fetched, tmp_path):
+    fetched("detr-resnet-50")
+    commands = commands_in(README)
+    commands[commands.index("./run demo")] += f" --frames {FRAMES}"
+    shell(commands)
+    assert_finds_the_walkers(tmp_path / "demo-output/results.jsonl")
+    assert (tmp_path / "demo-output/last-frame.jpg").read_bytes().startswith(b"\xff\xd8")
+    assert_finds_the_walkers(tmp_path / "street.jsonl")
+
+
+@pytest.fixture
+def guide(samples, tmp_path):
+    """Its commands up to the NPU's, and the rest, with the files that its reader brings."""
+    (tmp_path / "detector.onnx").symlink_to(samples / "onnx/yolox_nano.onnx")
+    (tmp_path / "classes.txt").symlink_to(samples / "labels/coco.names")
+    commands = commands_in(GUIDE)
+    return commands[: commands.index(GET_QAIRT)], commands[commands.index(GET_QAIRT) :]
+
+
+def test_the_model_guide_on_the_cpu(shell, guide, tmp_path):
+    output = shell(guide[0])
+    assert "WARNING: from element /GstPipeline:pipeline0/GstQtiqnn" not in output
+    assert_finds_the_walkers(tmp_path / "float.jsonl")
+    assert_finds_the_walkers(tmp_path / "int8.jsonl")
+
+
+@pytest.mark.qairt
+def test_the_model_guide_on_the_npus_emulator(shell, guide, tmp_path):
+    (tmp_path / "qairt").symlink_to(libraries("2.47").parent)
+    (tmp_path / "board").mkdir()
+
+    def stand_in(command):
+        return f"cp {command[4:-1]} && cd board" if command.startswith("scp ") else command
+
+    making = [each for each in guide[0] if not each.startswith(("gst-launch", "qtiqnn bench"))]
+    assert "QAIRT 2.47" in shell(making + [stand_in(command) for command in guide[1]])
+    assert_finds_the_walkers(tmp_path / "board/npu.jsonl")
