@@ -11,6 +11,7 @@
 
 #include "gst/bus_errors.h"
 #include "gst/exception_guard.h"
+#include "gst/json/mqtt_url.h"
 #include "gst/json/recorder.h"
 #include "gst/owners.h"
 #include "gst/pad_templates.h"
@@ -49,6 +50,12 @@ enum Property : guint {
   property_post_messages,
   property_include_tensors,
   property_dropped_lines,
+  property_mqtt_qos,
+  property_mqtt_client_id,
+  property_mqtt_password_file,
+  property_mqtt_ca_file,
+  property_mqtt_cert_file,
+  property_mqtt_key_file,
 };
 
 JsonState& state_of(void* element) {
@@ -59,12 +66,13 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* sp
   guarded(object, [&] {
     const ObjectLock lock(object);
     JsonSettings& settings = state_of(object).settings;
+    MqttSettings& mqtt = settings.destination.mqtt;
     switch (id) {
       case property_location:
-        settings.location = take_string(g_value_dup_string(value));
+        settings.destination.location = take_string(g_value_dup_string(value));
         break;
       case property_append:
-        settings.append = g_value_get_boolean(value);
+        settings.destination.append = g_value_get_boolean(value);
         break;
       case property_stream:
         settings.stream = take_string(g_value_dup_string(value));
@@ -75,6 +83,24 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* sp
       case property_include_tensors:
         settings.include_tensors = g_value_get_boolean(value);
         break;
+      case property_mqtt_qos:
+        mqtt.qos = g_value_get_uint(value);
+        break;
+      case property_mqtt_client_id:
+        mqtt.client_id = take_string(g_value_dup_string(value));
+        break;
+      case property_mqtt_password_file:
+        mqtt.password_file = take_string(g_value_dup_string(value));
+        break;
+      case property_mqtt_ca_file:
+        mqtt.ca_file = take_string(g_value_dup_string(value));
+        break;
+      case property_mqtt_cert_file:
+        mqtt.cert_file = take_string(g_value_dup_string(value));
+        break;
+      case property_mqtt_key_file:
+        mqtt.key_file = take_string(g_value_dup_string(value));
+        break;
       default:
         G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
     }
@@ -82,30 +108,53 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* sp
 }
 
 void get_property(GObject* object, guint id, GValue* value, GParamSpec* spec) {
-  const ObjectLock lock(object);
-  const JsonState& state = state_of(object);
-  switch (id) {
-    case property_location:
-      g_value_set_string(value, null_if_empty(state.settings.location));
-      break;
-    case property_append:
-      g_value_set_boolean(value, state.settings.append);
-      break;
-    case property_stream:
-      g_value_set_string(value, null_if_empty(state.settings.stream));
-      break;
-    case property_post_messages:
-      g_value_set_boolean(value, state.settings.post_messages);
-      break;
-    case property_include_tensors:
-      g_value_set_boolean(value, state.settings.include_tensors);
-      break;
-    case property_dropped_lines:
-      g_value_set_uint64(value, state.dropped_lines);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
-  }
+  guarded(object, [&] {
+    const ObjectLock lock(object);
+    const JsonState& state = state_of(object);
+    const MqttSettings& mqtt = state.settings.destination.mqtt;
+    switch (id) {
+      case property_location:
+        // Dot graphs and gst-launch -v show whatever this gives.
+        g_value_set_string(value,
+                           null_if_empty(without_credentials(state.settings.destination.location)));
+        break;
+      case property_append:
+        g_value_set_boolean(value, state.settings.destination.append);
+        break;
+      case property_stream:
+        g_value_set_string(value, null_if_empty(state.settings.stream));
+        break;
+      case property_post_messages:
+        g_value_set_boolean(value, state.settings.post_messages);
+        break;
+      case property_include_tensors:
+        g_value_set_boolean(value, state.settings.include_tensors);
+        break;
+      case property_dropped_lines:
+        g_value_set_uint64(value, state.dropped_lines);
+        break;
+      case property_mqtt_qos:
+        g_value_set_uint(value, mqtt.qos);
+        break;
+      case property_mqtt_client_id:
+        g_value_set_string(value, null_if_empty(mqtt.client_id));
+        break;
+      case property_mqtt_password_file:
+        g_value_set_string(value, null_if_empty(mqtt.password_file));
+        break;
+      case property_mqtt_ca_file:
+        g_value_set_string(value, null_if_empty(mqtt.ca_file));
+        break;
+      case property_mqtt_cert_file:
+        g_value_set_string(value, null_if_empty(mqtt.cert_file));
+        break;
+      case property_mqtt_key_file:
+        g_value_set_string(value, null_if_empty(mqtt.key_file));
+        break;
+      default:
+        G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
+    }
+  });
 }
 
 void finalize(GObject* object) {
@@ -187,10 +236,12 @@ void install_properties(GObjectClass* type) {
     g_object_class_install_property(type, id, spec);
   };
   install(property_location,
-          g_param_spec_string("location", "Location",
-                              "A file, a FIFO, or - for standard output (unset: standard output, "
-                              "or with post-messages the bus alone)",
-                              nullptr, flags));
+          g_param_spec_string(
+              "location", "Location",
+              "A file, a FIFO, - for standard output, or "
+              "mqtt[s]://[user[:password]@]host[:port]/topic, which reads back without its "
+              "credentials (unset: standard output, or with post-messages the bus alone)",
+              nullptr, flags));
   install(property_append, g_param_spec_boolean("append", "Append",
                                                 "Keep what the file holds already", FALSE, flags));
   install(property_stream,
@@ -203,10 +254,34 @@ void install_properties(GObjectClass* type) {
           g_param_spec_boolean("include-tensors", "Include tensors",
                                "Write the values of the frame's tensors too", FALSE, flags));
   install(property_dropped_lines,
-          g_param_spec_uint64("dropped-lines", "Dropped lines",
-                              "The lines that were lost since the start, to a slow reader", 0,
-                              G_MAXUINT64, 0,
-                              static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
+          g_param_spec_uint64(
+              "dropped-lines", "Dropped lines",
+              "The lines that were lost since the start, to a slow reader or broker", 0,
+              G_MAXUINT64, 0, static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
+  install(property_mqtt_qos, g_param_spec_uint("mqtt-qos", "MQTT QoS",
+                                               "How a line reaches the broker: at most once (0), "
+                                               "at least once (1), or once and acknowledged (2)",
+                                               0, 2, MqttSettings().qos, flags));
+  install(property_mqtt_client_id,
+          g_param_spec_string("mqtt-client-id", "MQTT client id",
+                              "A name that no other client of the broker has (unset: a random one)",
+                              nullptr, flags));
+  install(property_mqtt_password_file,
+          g_param_spec_string("mqtt-password-file", "MQTT password file",
+                              "A file whose one line is the password (unset: that in location, or "
+                              "else QTIQNN_MQTT_PASSWORD)",
+                              nullptr, flags));
+  install(property_mqtt_ca_file,
+          g_param_spec_string(
+              "mqtt-ca-file", "MQTT CA file",
+              "The authorities, in PEM, that may vouch for the broker (unset: the system's)",
+              nullptr, flags));
+  install(property_mqtt_cert_file,
+          g_param_spec_string("mqtt-cert-file", "MQTT certificate file",
+                              "This client's certificate, in PEM", nullptr, flags));
+  install(property_mqtt_key_file,
+          g_param_spec_string("mqtt-key-file", "MQTT key file",
+                              "That certificate's key, in PEM and not encrypted", nullptr, flags));
 }
 
 }  // namespace

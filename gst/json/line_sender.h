@@ -3,52 +3,66 @@
 #include <qtiqnn/result.h>
 
 #include <atomic>
-#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
+#include <vector>
+
+#include "gst/json/mqtt_settings.h"
 
 namespace qtiqnn {
 
-/// One element's bounded queue of lines for a location. A thread writes them in order. All senders
-/// in the process that have the same file share that thread, so their lines never mix.
+/// Where an element's lines go.
+struct Destination {
+  /// A path, "-" for standard output, or a broker's URL, which may hold a password.
+  std::string location;
+  bool append = false;
+  MqttSettings mqtt;
+};
+
+/// One element's bounded queue of lines for a destination, which a thread sends in order.
 class LineSender {
  public:
-  enum class WhenFull { wait, drop_oldest };
+  /// Whether the video comes when it will, or could wait.
+  enum class Pace { live, on_demand };
 
-  /// A file is emptied when its first line is written, unless one of its senders asks to `append`.
   /// Lines that are given up are counted in `dropped`, which must outlive the sender.
-  static Result<std::unique_ptr<LineSender>> open(const std::string& location, bool append,
+  static Result<std::unique_ptr<LineSender>> open(const Destination& destination,
                                                   std::atomic<std::uint64_t>& dropped);
 
+  LineSender() = default;
   LineSender(const LineSender&) = delete;
   LineSender& operator=(const LineSender&) = delete;
-  /// Gives up the lines that are not yet written.
-  ~LineSender();
+  /// Gives up the lines that are not yet sent.
+  virtual ~LineSender() = default;
 
-  /// The location, for messages.
-  const std::string& name() const;
+  /// The location, for messages. It holds no credentials.
+  virtual const std::string& name() const = 0;
 
-  /// `line` ends with a line feed. Fails once any line has failed to reach the location.
-  Status send(std::string line, WhenFull when_full);
+  /// `line` has no line feed. Live video never waits: a full queue gives up its oldest line. A
+  /// failure is final.
+  virtual Status send(std::string line, Pace pace) = 0;
 
-  /// Waits until every line is written. With `patience`, the lines that a reader has not taken
-  /// by then are given up; a regular file is always waited for.
-  Status drain(std::optional<std::chrono::milliseconds> patience);
+  /// Waits until every line is sent, or gives up the rest. Live video waits only briefly.
+  virtual Status drain(Pace pace) = 0;
 
   /// While set, nothing waits: `send` queues beyond the bound, and `drain` returns. Any thread may
   /// call this.
-  void set_interrupted(bool interrupted);
+  virtual void set_interrupted(bool interrupted) = 0;
 
- private:
-  struct Account;
-  class Channel;
-
-  LineSender(std::shared_ptr<Channel> channel, std::atomic<std::uint64_t>& dropped);
-
-  std::shared_ptr<Channel> channel_;
-  std::unique_ptr<Account> account_;
+  /// New problems that the sender is trying to get over.
+  virtual std::vector<Error> take_warnings() { return {}; }
 };
+
+/// A megabyte is about a minute of a busy street, and one line with tensors can be larger than
+/// that.
+constexpr bool fills_a_queue(std::size_t lines, std::size_t bytes) {
+  return lines >= 8 && bytes >= std::size_t{1} << 20;
+}
+
+/// A sender's thread calls this first. A closed pipe or socket, or a limit on file size, then fails
+/// the write instead of ending the process.
+void prepare_sending_thread();
 
 }  // namespace qtiqnn

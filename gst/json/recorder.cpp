@@ -1,7 +1,6 @@
 #include "gst/json/recorder.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "gst/bus_errors.h"
@@ -12,9 +11,6 @@
 
 namespace qtiqnn {
 namespace {
-
-// How long a reader may hold up the end of a live stream, and a pipeline that is told to stop.
-constexpr std::chrono::milliseconds patience{1000};
 
 void post_record(GstBaseTransform* element, const std::string& json) {
   GstStructure* body =
@@ -28,10 +24,9 @@ void post_record(GstBaseTransform* element, const std::string& json) {
 Result<std::unique_ptr<Recorder>> Recorder::open(GstBaseTransform* element, JsonSettings settings,
                                                  std::atomic<std::uint64_t>& dropped) {
   std::unique_ptr<LineSender> sender;
-  if (!settings.location.empty() || !settings.post_messages) {
-    const std::string location = settings.location.empty() ? "-" : settings.location;
-    sender = QTIQNN_TRY(LineSender::open(location, settings.append, dropped));
-  }
+  Destination& destination = settings.destination;
+  if (destination.location.empty() && !settings.post_messages) destination.location = "-";
+  if (!destination.location.empty()) sender = QTIQNN_TRY(LineSender::open(destination, dropped));
   std::unique_ptr<Recorder> recorder(new Recorder(element, std::move(settings), dropped));
   recorder->sender_ = std::move(sender);
   return recorder;
@@ -56,19 +51,20 @@ GstFlowReturn Recorder::record(GstBuffer* buffer) {
   std::string json = to_json(record);
   if (settings_.post_messages) post_record(element_, json);
   if (!sender_) return GST_FLOW_OK;
-  using enum LineSender::WhenFull;
-  const Status sent = sender_->send(std::move(json) + '\n', is_live() ? drop_oldest : wait);
-  return report(sent) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return report(sender_->send(std::move(json), pace())) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 void Recorder::end_stream() {
-  if (sender_) report(sender_->drain(is_live() ? std::optional(patience) : std::nullopt));
+  if (!sender_) return;
+  report(sender_->drain(pace()));
+  // So gst-launch -v shows the total.
+  if (dropped_ > 0) g_object_notify(G_OBJECT(element_), "dropped-lines");
 }
 
 void Recorder::stop() {
   if (!sender_) return;
   sender_->set_interrupted(false);
-  report(sender_->drain(patience));
+  report(sender_->drain(LineSender::Pace::live));
 }
 
 void Recorder::set_interrupted(bool interrupted) {
@@ -85,6 +81,10 @@ bool Recorder::is_live() {
     live_ = live != FALSE;
   }
   return *live_;
+}
+
+LineSender::Pace Recorder::pace() {
+  return is_live() ? LineSender::Pace::live : LineSender::Pace::on_demand;
 }
 
 std::int64_t Recorder::time_of(GstBuffer* buffer) {
@@ -131,6 +131,7 @@ bool Recorder::report(const Status& status) {
     if (!std::exchange(failed_, true)) post_error(element_, status.error());
     return false;
   }
+  for (const Error& warning : sender_->take_warnings()) post_warning(element_, warning);
   if (dropped_ > 0 && !std::exchange(warned_of_drops_, true)) {
     post_warning(element_, fail(ErrorCode::io,
                                 "results are being lost: {} does not take them as fast as they "

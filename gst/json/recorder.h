@@ -17,8 +17,7 @@ namespace qtiqnn {
 
 /// The properties of `qtiqnnjson`.
 struct JsonSettings {
-  std::string location;
-  bool append = false;
+  Destination destination;
   std::string stream;
   bool post_messages = false;
   bool include_tensors = false;
@@ -39,7 +38,7 @@ class Recorder {
 
   GstFlowReturn record(GstBuffer* buffer);
 
-  /// Returns when every line is written, or when a live stream has waited long enough.
+  /// Returns when every line is written, or when the sender has waited long enough.
   void end_stream();
 
   /// Gives a reader a last moment to take what is queued.
@@ -53,6 +52,7 @@ class Recorder {
            const std::atomic<std::uint64_t>& dropped);
 
   bool is_live();
+  LineSender::Pace pace();
   std::int64_t time_of(GstBuffer* buffer);
   void add_inferences(GstBuffer* buffer, Record& record);
   bool report(const Status& status);

@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "gst/json/json_features.h"
 #include "gst/meta/frame_results.h"
 #include "gst/meta/inference.h"
 #include "runtime/base/read_file.h"
@@ -345,6 +346,69 @@ TEST_F(JsonFile, AClosedPipeIsAnErrorNotASignal) {
   close(reader);
   EXPECT_THAT(pipeline.run().error.value(), says("fifo: its reader has closed the pipe"));
 }
+
+// tests/gst/test_mqtt.py has all that needs a broker. Nothing here gets as far as connecting.
+
+std::string location_read_back(const std::string& location) {
+  const Owned<GstElement> element(gst_element_factory_make("qtiqnnjson", nullptr));
+  g_object_set(element.get(), "location", location.c_str(), nullptr);
+  char* text = nullptr;
+  g_object_get(element.get(), "location", &text, nullptr);
+  return take_string(text);
+}
+
+std::string refusal_of(const std::string& location, const std::string& properties = {}) {
+  return Pipeline(chain(location, 1, properties)).run().error.value().text;
+}
+
+TEST(JsonMqtt, LocationReadsBackWithoutCredentials) {
+  EXPECT_EQ(location_read_back("mqtts://me:p@ss@broker:1/a/b"), "mqtts://***@broker:1/a/b");
+  EXPECT_EQ(location_read_back("MQTT://token@[::1]/a%40b"), "mqtt://***@[::1]/a%40b");
+  EXPECT_EQ(location_read_back("mqtt://[::1]:1883/a"), "mqtt://[::1]:1883/a");
+  EXPECT_EQ(location_read_back("/logs/me:p@ss"), "/logs/me:p@ss");
+}
+
+TEST(JsonMqtt, AMistypedUrlIsAnErrorThatQuotesNoneOfIt) {
+  for (const auto& [url, cause] : {std::pair("mqqt://me:secret@127.0.0.1/t", "neither mqtt://"),
+                                   {"mqtt:/me:secret@127.0.0.1/t", "neither mqtt://"},
+                                   {" mqtt://me:secret@127.0.0.1/t", "neither mqtt://"},
+                                   {"mqtt://me:1/secret@127.0.0.1/t", "%2F"},
+                                   {"mqtt://me:secret%@127.0.0.1/t", "%25"},
+                                   {"mqtt://me:secret/t", "port"},
+                                   {"mqtt://me:secret@127.0.0.1:65536/t", "port"},
+                                   {"mqtt://me:secret@/t", "no host"},
+                                   {"mqtt://me:secret@[::1/t", "no host"},
+                                   {"mqtt://me:secret@127.0.0.1", "no topic"},
+                                   {"mqtt://me:secret@127.0.0.1/a/#", "wildcard"},
+                                   {"mqtt://127.0.0.1/t?password=secret", "no options"}}) {
+    EXPECT_THAT(refusal_of(url), AllOf(HasSubstr(cause), ::testing::Not(HasSubstr("secret"))));
+    EXPECT_EQ(location_read_back(url), "***");
+  }
+}
+
+#if QTIQNN_HAS_MQTT
+TEST(JsonMqtt, SettingsThatCanNeverWorkAreErrors) {
+  const TemporaryFolder folder;
+  const std::string one = launch_quoted(folder.write("one", "secret\n"));
+  const std::string two = launch_quoted(folder.write("two", "me\nsecret\n"));
+  const std::string plain = "mqtt://127.0.0.1/t";
+  const std::string secure = "mqtts://me@127.0.0.1/t";
+  EXPECT_THAT(refusal_of(plain, "mqtt-ca-file=" + one), HasSubstr("is not encrypted"));
+  EXPECT_THAT(refusal_of(secure, "mqtt-ca-file=/no/such"), StartsWith("mqtt-ca-file: "));
+  EXPECT_THAT(refusal_of(secure, "mqtt-cert-file=" + one), HasSubstr("need each other"));
+  EXPECT_THAT(refusal_of(secure, "mqtt-password-file=/no/such"), HasSubstr("/no/such"));
+  EXPECT_THAT(refusal_of(secure, "mqtt-password-file=" + two), HasSubstr("one line"));
+  EXPECT_THAT(refusal_of(plain, "mqtt-password-file=" + one), HasSubstr("no user"));
+  EXPECT_THAT(refusal_of("mqtt://me:pw@127.0.0.1/t", "mqtt-password-file=" + one),
+              HasSubstr("Give one of them"));
+  EXPECT_THAT(refusal_of("mqtt://127.0.0.1/%ff"), HasSubstr("topic must be UTF-8"));
+}
+#else
+TEST(JsonMqtt, ABuildWithoutItSaysSo) {
+  EXPECT_THAT(refusal_of("mqtt://me:secret@127.0.0.1/t"),
+              HasSubstr("mqtt://***@127.0.0.1/t: this qtiqnn was built without MQTT"));
+}
+#endif
 
 }  // namespace
 }  // namespace qtiqnn::test

@@ -1,0 +1,98 @@
+#include "gst/json/mqtt_url.h"
+
+#include <glib.h>
+
+#include <charconv>
+
+#include "gst/owners.h"
+#include "models/plain_text.h"
+#include "runtime/base/errors.h"
+
+namespace qtiqnn {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+Error bad_url(std::string_view cause) {
+  return fail(ErrorCode::invalid_argument,
+              "location: {}. A broker's URL is mqtt[s]://[user[:password]@]host[:port]/topic",
+              cause);
+}
+
+Result<std::string> unescaped(std::string_view part) {
+  char* text = g_uri_unescape_string(std::string(part).c_str(), nullptr);
+  if (text == nullptr) return bad_url("a % must be written %25");
+  return take_string(text);
+}
+
+Status read_credentials(std::string_view text, MqttUrl& url) {
+  // Which @ or / ends the host cannot be known, and a guess could give away the password.
+  if (text.find('/') != nowhere)
+    return bad_url("a / in a user or password must be written %2F, and an @ in a topic %40");
+  const std::size_t colon = text.find(':');
+  url.user = QTIQNN_TRY(unescaped(text.substr(0, colon)));
+  if (colon != nowhere) url.password = QTIQNN_TRY(unescaped(text.substr(colon + 1)));
+  return {};
+}
+
+Status read_host_and_port(std::string_view text, MqttUrl& url) {
+  // An IPv6 address has colons of its own, within brackets.
+  const std::size_t colon = text.find(':', text.starts_with('[') ? text.find(']') : 0);
+  std::string_view host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  if (host.empty() || host.find_first_of("[] ") != nowhere) return bad_url("it names no host");
+  url.host = host;
+  url.port = url.tls ? 8883 : 1883;
+  if (colon == nowhere) return {};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data() + colon + 1, end, url.port);
+  if (error != std::errc() || stop != end || url.port < 1 || url.port > 65535)
+    return bad_url("its port is not a number from 1 to 65535");
+  return {};
+}
+
+Status read_topic(std::string_view text, MqttUrl& url) {
+  url.topic = QTIQNN_TRY(unescaped(text));
+  if (url.topic.empty()) return bad_url("it names no topic");
+  if (url.topic.find_first_of("+#") != nowhere)
+    return bad_url("nothing can be published to a topic with the wildcard + or #");
+  return {};
+}
+
+}  // namespace
+
+Result<MqttUrl> MqttUrl::parse(std::string_view text) {
+  MqttUrl url;
+  const std::size_t scheme_end = text.find("://");
+  const std::string scheme = lower_case(text.substr(0, scheme_end));
+  url.tls = scheme == "mqtts";
+  if (scheme_end == nowhere || (scheme != "mqtt" && !url.tls))
+    return bad_url("it starts with neither mqtt:// nor mqtts://");
+  text.remove_prefix(scheme_end + 3);
+
+  const std::size_t at = text.rfind('@');
+  if (at != nowhere) {
+    QTIQNN_TRY(read_credentials(text.substr(0, at), url));
+    text.remove_prefix(at + 1);
+  }
+  if (text.find('?') != nowhere)
+    return bad_url("it takes no options after a ?, and one in a topic must be written %3F");
+  const std::size_t slash = text.find('/');
+  QTIQNN_TRY(read_host_and_port(text.substr(0, slash), url));
+  QTIQNN_TRY(read_topic(slash == nowhere ? "" : text.substr(slash + 1), url));
+  url.shown = fmt::format("{}://{}{}", scheme, at == nowhere ? "" : "***@", text);
+  return url;
+}
+
+bool is_url(std::string_view location) {
+  const std::string text = lower_case(trimmed(location));
+  return text.find("://") != nowhere || text.starts_with("mqtt:") || text.starts_with("mqtts:");
+}
+
+std::string without_credentials(const std::string& location) {
+  if (!is_url(location)) return location;
+  const Result<MqttUrl> url = MqttUrl::parse(location);
+  return url.ok() ? url->shown : "***";
+}
+
+}  // namespace qtiqnn
