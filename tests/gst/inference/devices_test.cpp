@@ -149,9 +149,13 @@ class Devices : public InferenceTest {
 
   /// How often gst-launch-1.0 makes each system call on a dmabuf.
   std::map<std::string, int> system_calls(const std::string& pipeline) const {
+    return system_calls_of("gst-launch-1.0 -q --no-position " + pipeline);
+  }
+
+  /// The same for any shell command.
+  std::map<std::string, int> system_calls_of(const std::string& program) const {
     const std::string log = folder.path("calls");
-    const std::string command = "strace -f -y -e trace=mmap,ioctl -o " + log +
-                                " gst-launch-1.0 -q --no-position " + pipeline;
+    const std::string command = "strace -f -y -e trace=mmap,ioctl -o " + log + " " + program;
     EXPECT_EQ(std::system(command.c_str()), 0);
     std::map<std::string, int> counts;
     std::ifstream lines(log);
@@ -279,6 +283,35 @@ TEST_F(Devices, FromOutsideATeeCostsTheCameraNoBuffer) {
   EXPECT_LT(calls["export"], frame_count);
   EXPECT_LE(calls["mmap"], calls["export"]);
   EXPECT_EQ(calls["ioctl"], 2 * frame_count * 2);
+}
+
+TEST_F(Devices, TheExampleGivesACamerasBuffersToTheRuntime) {
+  // The first pixel of each of vivid's eight colour bars, channel by channel.
+  const std::string model =
+      OnnxWriter()
+          .input("image", {1, 180, 320, 3}, DataType::uint8)
+          .node("Cast", {"image"}, "real", {{"to", {1}}})
+          .node("Transpose", {"real"}, "planes", {{"perm", {0, 3, 1, 2}}})
+          .node("MaxPool", {"planes"}, "bars", {{"kernel_shape", {1, 1}}, {"strides", {180, 40}}})
+          .output("bars", {1, 3, 1, 8})
+          .bytes();
+  const std::filesystem::path example =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../../examples/v4l2_dmabuf";
+  auto calls = system_calls_of(example.string() + " /dev/video0 " +
+                               folder.write("bars.onnx", model) + " 10 >" + folder.path("output"));
+  EXPECT_EQ(calls["export"], 4);
+  EXPECT_EQ(calls["mmap"], 4);
+  EXPECT_EQ(calls["ioctl"], 10 * 2);
+
+  // White, yellow, cyan, green, magenta, red, blue and black, at 75%.
+  std::ifstream output(folder.path("output"));
+  int frames = 0;
+  for (std::string line; std::getline(output, line); ++frames) {
+    EXPECT_THAT(line, ::testing::EndsWith(" bars 191 191 0 0 191 191 0 0"
+                                          " 191 191 191 191 0 0 0 0"
+                                          " 191 0 191 0 191 0 191 0"));
+  }
+  EXPECT_EQ(frames, 10);
 }
 
 }  // namespace
