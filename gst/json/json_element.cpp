@@ -15,6 +15,7 @@
 #include "gst/json/recorder.h"
 #include "gst/owners.h"
 #include "gst/pad_templates.h"
+#include "gst/property_table.h"
 
 namespace qtiqnn {
 namespace {
@@ -43,128 +44,71 @@ GST_ELEMENT_REGISTER_DEFINE(qtiqnnjson, "qtiqnnjson", GST_RANK_NONE, gst_qtiqnn_
 namespace qtiqnn {
 namespace {
 
-enum Property : guint {
-  property_location = 1,
-  property_append,
-  property_stream,
-  property_post_messages,
-  property_include_tensors,
-  property_dropped_lines,
-  property_mqtt_qos,
-  property_mqtt_client_id,
-  property_mqtt_password_file,
-  property_mqtt_ca_file,
-  property_mqtt_cert_file,
-  property_mqtt_key_file,
+using S = JsonSettings;
+
+constexpr Property<S> json_properties[] = {
+    {"location", to<&S::location>, "Location",
+     "A file, a FIFO, - for standard output, or "
+     "mqtt[s]://[user[:password]@]host[:port]/topic, which reads back without its credentials "
+     "(unset: standard output, or with post-messages the bus alone)"},
+    {"append", to<&S::append>, "Append", "Keep what the file holds already"},
+    {"stream", to<&S::stream>, "Stream", "A name to put in each record"},
+    {"post-messages", to<&S::post_messages>, "Post messages",
+     "Post each record as an element message named qtiqnn-record"},
+    {"include-tensors", to<&S::include_tensors>, "Include tensors",
+     "Write the values of the frame's tensors too"},
+    {.name = "mqtt-qos",
+     .access = to<&S::qos>,
+     .nick = "MQTT QoS",
+     .blurb = "How a line reaches the broker: unacknowledged (0), at least once (1), or "
+              "acknowledged and never twice (2)",
+     .range = {{0, 2}}},
+    {"mqtt-client-id", to<&S::client_id>, "MQTT client id",
+     "A name that no other client of the broker has (unset: a random one)"},
+    {"mqtt-password-file", to<&S::password_file>, "MQTT password file",
+     "A file whose one line is the password (unset: that in location, or else "
+     "QTIQNN_MQTT_PASSWORD)"},
+    {"mqtt-ca-file", to<&S::ca_file>, "MQTT CA file",
+     "The authorities, in PEM, that may vouch for the broker (unset: the system's)"},
+    {"mqtt-cert-file", to<&S::cert_file>, "MQTT certificate file",
+     "This client's certificate, in PEM"},
+    {"mqtt-key-file", to<&S::key_file>, "MQTT key file",
+     "That certificate's key, in PEM and not encrypted"},
 };
+
+constexpr guint dropped_lines_id = std::size(json_properties) + 1;
 
 JsonState& state_of(void* element) {
   return *GST_QTIQNN_JSON(element)->state;
 }
 
+JsonSettings settings_of(void* element) {
+  const ObjectLock lock(element);
+  return state_of(element).settings;
+}
+
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
   guarded(object, [&] {
     const ObjectLock lock(object);
-    JsonSettings& settings = state_of(object).settings;
-    MqttSettings& mqtt = settings.destination.mqtt;
-    switch (id) {
-      case property_location:
-        settings.destination.location = take_string(g_value_dup_string(value));
-        break;
-      case property_append:
-        settings.destination.append = g_value_get_boolean(value);
-        break;
-      case property_stream:
-        settings.stream = take_string(g_value_dup_string(value));
-        break;
-      case property_post_messages:
-        settings.post_messages = g_value_get_boolean(value);
-        break;
-      case property_include_tensors:
-        settings.include_tensors = g_value_get_boolean(value);
-        break;
-      case property_mqtt_qos:
-        mqtt.qos = g_value_get_uint(value);
-        break;
-      case property_mqtt_client_id:
-        mqtt.client_id = take_string(g_value_dup_string(value));
-        break;
-      case property_mqtt_password_file:
-        mqtt.password_file = take_string(g_value_dup_string(value));
-        break;
-      case property_mqtt_ca_file:
-        mqtt.ca_file = take_string(g_value_dup_string(value));
-        break;
-      case property_mqtt_cert_file:
-        mqtt.cert_file = take_string(g_value_dup_string(value));
-        break;
-      case property_mqtt_key_file:
-        mqtt.key_file = take_string(g_value_dup_string(value));
-        break;
-      default:
-        G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
-    }
+    if (!store_property(json_properties, state_of(object).settings, id, value))
+      G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
   });
 }
 
 void get_property(GObject* object, guint id, GValue* value, GParamSpec* spec) {
   guarded(object, [&] {
-    const ObjectLock lock(object);
-    const JsonState& state = state_of(object);
-    const MqttSettings& mqtt = state.settings.destination.mqtt;
-    switch (id) {
-      case property_location:
-        // Dot graphs and gst-launch -v show whatever this gives.
-        g_value_set_string(value,
-                           null_if_empty(without_credentials(state.settings.destination.location)));
-        break;
-      case property_append:
-        g_value_set_boolean(value, state.settings.destination.append);
-        break;
-      case property_stream:
-        g_value_set_string(value, null_if_empty(state.settings.stream));
-        break;
-      case property_post_messages:
-        g_value_set_boolean(value, state.settings.post_messages);
-        break;
-      case property_include_tensors:
-        g_value_set_boolean(value, state.settings.include_tensors);
-        break;
-      case property_dropped_lines:
-        g_value_set_uint64(value, state.dropped_lines);
-        break;
-      case property_mqtt_qos:
-        g_value_set_uint(value, mqtt.qos);
-        break;
-      case property_mqtt_client_id:
-        g_value_set_string(value, null_if_empty(mqtt.client_id));
-        break;
-      case property_mqtt_password_file:
-        g_value_set_string(value, null_if_empty(mqtt.password_file));
-        break;
-      case property_mqtt_ca_file:
-        g_value_set_string(value, null_if_empty(mqtt.ca_file));
-        break;
-      case property_mqtt_cert_file:
-        g_value_set_string(value, null_if_empty(mqtt.cert_file));
-        break;
-      case property_mqtt_key_file:
-        g_value_set_string(value, null_if_empty(mqtt.key_file));
-        break;
-      default:
-        G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
-    }
+    if (id == dropped_lines_id) return g_value_set_uint64(value, state_of(object).dropped_lines);
+    // Dot graphs and gst-launch -v show whatever this gives.
+    JsonSettings shown = settings_of(object);
+    shown.location = without_credentials(shown.location);
+    if (!load_property(json_properties, shown, id, value))
+      G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
   });
 }
 
 void finalize(GObject* object) {
   delete &state_of(object);
   G_OBJECT_CLASS(gst_qtiqnn_json_parent_class)->finalize(object);
-}
-
-JsonSettings settings_of(void* element) {
-  const ObjectLock lock(element);
-  return state_of(element).settings;
 }
 
 std::unique_ptr<Recorder> exchange_recorder(void* element, std::unique_ptr<Recorder> recorder) {
@@ -229,59 +173,14 @@ GstFlowReturn transform_ip(GstBaseTransform* transform, GstBuffer* buffer) {
                  [&] { return state_of(transform).recorder->record(buffer); });
 }
 
-void install_properties(GObjectClass* type) {
-  constexpr auto flags = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-                                                  GST_PARAM_MUTABLE_READY);
-  const auto install = [&](Property id, GParamSpec* spec) {
-    g_object_class_install_property(type, id, spec);
-  };
-  install(property_location,
-          g_param_spec_string(
-              "location", "Location",
-              "A file, a FIFO, - for standard output, or "
-              "mqtt[s]://[user[:password]@]host[:port]/topic, which reads back without its "
-              "credentials (unset: standard output, or with post-messages the bus alone)",
-              nullptr, flags));
-  install(property_append, g_param_spec_boolean("append", "Append",
-                                                "Keep what the file holds already", FALSE, flags));
-  install(property_stream,
-          g_param_spec_string("stream", "Stream", "A name to put in each record", nullptr, flags));
-  install(property_post_messages,
-          g_param_spec_boolean("post-messages", "Post messages",
-                               "Post each record as an element message named qtiqnn-record", FALSE,
-                               flags));
-  install(property_include_tensors,
-          g_param_spec_boolean("include-tensors", "Include tensors",
-                               "Write the values of the frame's tensors too", FALSE, flags));
-  install(property_dropped_lines,
-          g_param_spec_uint64(
-              "dropped-lines", "Dropped lines",
-              "The lines that were lost since the start, to a slow reader or broker", 0,
-              G_MAXUINT64, 0, static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
-  install(property_mqtt_qos, g_param_spec_uint("mqtt-qos", "MQTT QoS",
-                                               "How a line reaches the broker: at most once (0), "
-                                               "at least once (1), or once and acknowledged (2)",
-                                               0, 2, MqttSettings().qos, flags));
-  install(property_mqtt_client_id,
-          g_param_spec_string("mqtt-client-id", "MQTT client id",
-                              "A name that no other client of the broker has (unset: a random one)",
-                              nullptr, flags));
-  install(property_mqtt_password_file,
-          g_param_spec_string("mqtt-password-file", "MQTT password file",
-                              "A file whose one line is the password (unset: that in location, or "
-                              "else QTIQNN_MQTT_PASSWORD)",
-                              nullptr, flags));
-  install(property_mqtt_ca_file,
-          g_param_spec_string(
-              "mqtt-ca-file", "MQTT CA file",
-              "The authorities, in PEM, that may vouch for the broker (unset: the system's)",
-              nullptr, flags));
-  install(property_mqtt_cert_file,
-          g_param_spec_string("mqtt-cert-file", "MQTT certificate file",
-                              "This client's certificate, in PEM", nullptr, flags));
-  install(property_mqtt_key_file,
-          g_param_spec_string("mqtt-key-file", "MQTT key file",
-                              "That certificate's key, in PEM and not encrypted", nullptr, flags));
+void install_json_properties(GObjectClass* type) {
+  install_properties(type, json_properties, Changes::as_each_row_says);
+  g_object_class_install_property(
+      type, dropped_lines_id,
+      g_param_spec_uint64("dropped-lines", "Dropped lines",
+                          "The lines that were lost since the start, to a slow reader or broker", 0,
+                          G_MAXUINT64, 0,
+                          static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
 }
 
 }  // namespace
@@ -292,7 +191,7 @@ static void gst_qtiqnn_json_class_init(GstQtiqnnJsonClass* type) {
   object->set_property = qtiqnn::set_property;
   object->get_property = qtiqnn::get_property;
   object->finalize = qtiqnn::finalize;
-  qtiqnn::install_properties(object);
+  qtiqnn::install_json_properties(object);
 
   GstElementClass* element = GST_ELEMENT_CLASS(type);
   element->change_state = qtiqnn::change_state;

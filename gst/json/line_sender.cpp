@@ -12,13 +12,13 @@
 
 namespace qtiqnn {
 
-Result<std::unique_ptr<LineSender>> LineSender::open(const Destination& destination,
+Result<std::unique_ptr<LineSender>> LineSender::open(const std::string& location, bool append,
+                                                     [[maybe_unused]] const MqttSettings& mqtt,
                                                      std::atomic<std::uint64_t>& dropped) {
-  if (!is_url(destination.location))
-    return open_file_sender(destination.location, destination.append, dropped);
-  const MqttUrl url = QTIQNN_TRY(MqttUrl::parse(destination.location));
+  if (!is_url(location)) return open_file_sender(location, append, dropped);
+  const MqttUrl url = QTIQNN_TRY(MqttUrl::parse(location));
 #if QTIQNN_HAS_MQTT
-  return open_mqtt_sender(url, destination.mqtt, dropped);
+  return open_mqtt_sender(url, mqtt, dropped);
 #else
   return fail(ErrorCode::unsupported,
               "cannot publish to {}: this qtiqnn was built without MQTT. Install libmosquitto, and "

@@ -13,22 +13,16 @@
 
 namespace qtiqnn {
 
-/// Where an element's lines go.
-struct Destination {
-  /// A path, "-" for standard output, or a broker's URL, which may hold a password.
-  std::string location;
-  bool append = false;
-  MqttSettings mqtt;
-};
-
-/// One element's bounded queue of lines for a destination, which a thread sends in order.
+/// One element's bounded queue of lines for a location, which a thread sends in order.
 class LineSender {
  public:
   /// Whether the video comes when it will, or could wait.
   enum class Pace { live, on_demand };
 
-  /// Lines that are given up are counted in `dropped`, which must outlive the sender.
-  static Result<std::unique_ptr<LineSender>> open(const Destination& destination,
+  /// `location` is a path, "-" for standard output, or a broker's URL. Lines that are given up are
+  /// counted in `dropped`, which must outlive the sender.
+  static Result<std::unique_ptr<LineSender>> open(const std::string& location, bool append,
+                                                  const MqttSettings& mqtt,
                                                   std::atomic<std::uint64_t>& dropped);
 
   LineSender() = default;

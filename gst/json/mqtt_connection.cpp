@@ -134,7 +134,7 @@ Result<int> MqttConnection::publish(std::string_view payload) {
   // The library refuses far less than INT_MAX.
   const int size = static_cast<int>(std::min<std::size_t>(payload.size(), INT_MAX));
   const int code = mosquitto_publish(client_, &id, target_.url.topic.c_str(), size, payload.data(),
-                                     static_cast<int>(target_.settings.qos), /*retain=*/false);
+                                     target_.settings.qos, /*retain=*/false);
   if (code == MOSQ_ERR_SUCCESS) return id;
   return library_error(mosquitto_strerror(code));
 }

@@ -6,7 +6,7 @@ namespace qtiqnn {
 
 /// The properties of `qtiqnnjson` that start with "mqtt-".
 struct MqttSettings {
-  unsigned qos = 1;
+  int qos = 1;
   std::string client_id;
   std::string password_file;
   std::string ca_file;

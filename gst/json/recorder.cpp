@@ -24,9 +24,10 @@ void post_record(GstBaseTransform* element, const std::string& json) {
 Result<std::unique_ptr<Recorder>> Recorder::open(GstBaseTransform* element, JsonSettings settings,
                                                  std::atomic<std::uint64_t>& dropped) {
   std::unique_ptr<LineSender> sender;
-  Destination& destination = settings.destination;
-  if (destination.location.empty() && !settings.post_messages) destination.location = "-";
-  if (!destination.location.empty()) sender = QTIQNN_TRY(LineSender::open(destination, dropped));
+  if (!settings.location.empty() || !settings.post_messages) {
+    const std::string location = settings.location.empty() ? "-" : settings.location;
+    sender = QTIQNN_TRY(LineSender::open(location, settings.append, settings, dropped));
+  }
   std::unique_ptr<Recorder> recorder(new Recorder(element, std::move(settings), dropped));
   recorder->sender_ = std::move(sender);
   return recorder;

@@ -16,8 +16,10 @@
 namespace qtiqnn {
 
 /// The properties of `qtiqnnjson`.
-struct JsonSettings {
-  Destination destination;
+struct JsonSettings : MqttSettings {
+  /// It may hold a password.
+  std::string location;
+  bool append = false;
   std::string stream;
   bool post_messages = false;
   bool include_tensors = false;
