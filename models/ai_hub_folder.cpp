@@ -1,7 +1,6 @@
 #include "models/ai_hub_folder.h"
 
 #include <fmt/ranges.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +9,7 @@
 
 #include "models/plain_text.h"
 #include "models/setting_text.h"
+#include "models/yaml_text.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
 
@@ -64,12 +64,12 @@ std::vector<NamedEntry> entries_of(const YAML::Node& node, const char* name_key)
   return entries;
 }
 
-/// Calls `read` with the model files. YAML takes in JSON, and Python's `Infinity` in it too.
+/// Calls `read` with the model files. As YAML, the JSON may have Python's `Infinity` in it.
 template <typename Read>
 auto read_model_files(const HubMetadata& metadata, Read read)
     -> decltype(read(std::vector<NamedEntry>())) {
   try {
-    const YAML::Node root = YAML::Load(metadata.text);
+    const YAML::Node root = load_yaml(metadata.text);
     return about(metadata.path, read(entries_of(field_of(root, "model_files"), "filename")));
   } catch (const YAML::Exception& failure) {
     return fail(ErrorCode::invalid_model, "{}:{}: {}; download or export the model again",

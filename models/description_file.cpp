@@ -1,7 +1,5 @@
 #include "models/description_file.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -12,6 +10,7 @@
 #include "models/plain_text.h"
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/nearest_name.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
 
@@ -36,6 +35,14 @@ Result<std::string> parse_text(const std::string& text) {
 
 Result<std::string> parse_decoder(const std::string& text) {
   return lower_case(text);
+}
+
+/// Any text is a label, so nothing else would notice a comment.
+Result<std::vector<std::string>> parse_labels(const std::string& text) {
+  if (text.find(" # ") == std::string::npos) return parse_name_list(text);
+  return fail(ErrorCode::invalid_model,
+              "\" # \" may start a comment or be part of a name; give a comment its own line, and "
+              "such names a labels-file");
 }
 
 Result<int> parse_pad_value(const std::string& text) {
@@ -68,7 +75,7 @@ constexpr std::array<Key, 22> known_keys{{
     {"input-size", set<&D::input_size, parse_input_size>},
     {"decoder", set<&D::decoder, parse_decoder>},
     {"labels-file", set<&D::labels_file, parse_text>},
-    {"labels", set<&D::labels, parse_name_list>},
+    {"labels", set<&D::labels, parse_labels>},
     {"score-threshold", set<&D::score_threshold, parse_fraction>},
     {"iou-threshold", set<&D::iou_threshold, parse_fraction>},
     {"max-detections", set<&D::max_detections, parse_max_detections>},
@@ -87,12 +94,14 @@ Status read_own_entry(const KeyFileEntry& entry, DescriptionFile& file) {
   if (key == nullptr) {
     std::vector<std::string_view> names(known_keys.size());
     std::ranges::transform(known_keys, names.begin(), &Key::name);
-    return fail(ErrorCode::invalid_model, "[qtiqnn] has no key \"{}\"; its keys are {}", entry.key,
-                fmt::join(names, ", "));
+    return fail(ErrorCode::invalid_model, "[qtiqnn] has no key \"{}\"; {}", entry.key,
+                suggestion_for(entry.key, names));
   }
   if (entry.value.empty()) {
     return fail(ErrorCode::invalid_model, "{} has no value; give one or remove it", entry.key);
   }
+  if (entry.value.starts_with('"') && entry.value.ends_with('"'))
+    return fail(ErrorCode::invalid_model, "{} takes its value without quotes", entry.key);
   QTIQNN_TRY(about(entry.key, key->read(file, entry)));
   if (file.description.labels && file.description.labels_file) {
     return fail(ErrorCode::invalid_model, "labels and labels-file are both set; keep one");
@@ -139,13 +148,22 @@ Status read_upstream_entry(const KeyFileEntry& entry, const KeyFileGroup& group,
     return fail(ErrorCode::invalid_model, "{} belongs under [qtiqnn], not under [{}]", entry.key,
                 group.name);
   }
+  constexpr std::array<std::string_view, 2> read_keys{"ranges", "group-id"};
+  if (const auto meant = nearest_name(entry.key, read_keys); meant && meant != entry.key) {
+    return fail(ErrorCode::invalid_model, "[{}] has no key \"{}\"; {}", group.name, entry.key,
+                suggestion_for(entry.key, read_keys));
+  }
+  if (entry.key == "dir" && lower_case(entry.value) != "input" &&
+      lower_case(entry.value) != "output") {
+    return fail(ErrorCode::invalid_model, "dir: \"{}\" is not input or output", entry.value);
+  }
   if (entry.key == "version" && lower_case(group.name) == "modelinfo" &&
       split_at(entry.value, '.').front() != "1") {
     return fail(ErrorCode::unsupported, "this is version {} of the format, and only 1.x is known",
                 entry.value);
   }
   for (const auto& [id, decoder] : upstream_decoders) {
-    if ((entry.key == "id" || entry.key == "group-id") && entry.value == id)
+    if ((entry.key == "id" || entry.key == "group-id") && lower_case(entry.value) == id)
       description.decoder = decoder;
   }
   const KeyFileEntry* direction = group.find("dir");
@@ -170,6 +188,12 @@ Result<DescriptionFile> parse_description(std::string_view text, const std::stri
     if (is_own && has_own_group) {
       return at_line(path, group.line,
                      fail(ErrorCode::invalid_model, "this is a second [qtiqnn]; merge the two"));
+    }
+    if (constexpr std::array<std::string_view, 1> own{"qtiqnn"};
+        !is_own && nearest_name(group.name, own)) {
+      return at_line(path, group.line,
+                     fail(ErrorCode::invalid_model, "there is no group [{}]; {}", group.name,
+                          suggestion_for(group.name, own)));
     }
     has_own_group |= is_own;
     has_header |= lower_case(group.name) == "modelinfo";

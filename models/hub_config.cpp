@@ -1,10 +1,12 @@
 #include "models/hub_config.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <functional>
 
 #include "models/plain_text.h"
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/json_text.h"
 #include "runtime/base/paths.h"
 
 namespace qtiqnn {
@@ -24,8 +26,9 @@ constexpr ChannelValues imagenet_std{58.395F, 57.12F, 57.375F};
 template <typename Read>
 auto read_json(const std::string& path, Read read) -> decltype(read(Json{})) {
   const std::string text = QTIQNN_TRY(read_plain_text(path));
+  const JsonText json = QTIQNN_TRY(about(path, JsonText::parse(text, ErrorCode::invalid_model)));
   try {
-    return about(path, read(Json::parse(text)));
+    return about(path, read(json.root()));
   } catch (const Json::exception& failure) {
     const std::string_view what = failure.what();
     return fail(ErrorCode::invalid_model, "{}: {}", path, what.substr(what.find(' ') + 1));
@@ -49,12 +52,19 @@ Result<Labels> labels_of(const Json& config) {
   return labels;
 }
 
+/// None, unless it is a list of nothing else.
+std::vector<double> numbers_in(const Json& list) {
+  const bool are_numbers =
+      list.is_array() && std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_number));
+  return are_numbers ? list.get<std::vector<double>>() : std::vector<double>();
+}
+
 /// The hub's numbers are for pixels from 0 to 1.
 Status read_normalisation(const Json& json, const char* mean_key, const char* std_key,
                           ModelDescription& description) {
   if (!json.contains(mean_key) || !json.contains(std_key)) return {};
-  const auto means = json[mean_key].get<std::vector<double>>();
-  const auto deviations = json[std_key].get<std::vector<double>>();
+  const std::vector<double> means = numbers_in(json[mean_key]);
+  const std::vector<double> deviations = numbers_in(json[std_key]);
   if ((means.size() != 1 && means.size() != 3) || deviations.size() != means.size() ||
       std::ranges::count(deviations, 0.0) > 0) {
     return fail(ErrorCode::invalid_model,
@@ -145,7 +155,7 @@ Result<HubConfig> detr_network(const Json& config) {
 
 Result<HubConfig> network_of(const Json& config) {
   if (config.contains("architecture")) return timm_network(config);
-  const std::string type = config.value("model_type", "");
+  const std::string type = lower_case(config.value("model_type", ""));
   if (type == "detr") return detr_network(config);
   if (type == "resnet") {
     const ResNetConfig resnet = QTIQNN_TRY(resnet_config(config));
@@ -190,7 +200,7 @@ Result<HubConfig> read_hub_config(const std::string& path) {
 }
 
 Result<Labels> read_hub_labels(const std::string& path) {
-  if (!path.ends_with(".json")) return Labels{};
+  if (!lower_case(path).ends_with(".json")) return Labels{};
   return read_json(path, labels_of);
 }
 

@@ -46,8 +46,10 @@ models_lib = static_library(
     'plain_text.cpp',
     'safetensors.cpp',
     'setting_text.cpp',
+    'table_row.cpp',
     'tflite_properties.cpp',
     'ultralytics.cpp',
+    'yaml_text.cpp',
   ),
   dependencies: [
     models_deps,

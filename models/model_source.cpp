@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 #include <variant>
 
@@ -14,11 +13,13 @@
 #include "models/hub_config.h"
 #include "models/image_input.h"
 #include "models/onnx_properties.h"
+#include "models/plain_text.h"
 #include "models/safetensors.h"
 #include "models/setting_text.h"
 #include "models/tflite_properties.h"
 #include "models/ultralytics.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/failed_download.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
 #include "runtime/import/file_kind.h"
@@ -33,11 +34,17 @@ constexpr const char* hub_config_name = "config.json";
 constexpr std::string_view binary_magic = "QCTX";
 constexpr std::string_view elf_magic = "\177ELF";
 
-/// Empty if the file is too short or cannot be read, which loading it will report.
-std::string magic_of(const std::string& path) {
-  std::array<std::byte, magic_size> start{};
-  const Result<InputFile> file = InputFile::open(path);
-  return std::string(file && file->read(0, start) ? as_text(start) : "");
+/// Enough to tell its format.
+Result<std::string> start_of(const std::string& path) {
+  const InputFile file = QTIQNN_TRY(InputFile::open(path));
+  std::string start(std::min(file.size(), download_check_size), '\0');
+  QTIQNN_TRY(file.read(0, std::as_writable_bytes(std::span(start))));
+  QTIQNN_TRY(about(path, check_download(start)));
+  return start;
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return lower_case(path).ends_with(extension);
 }
 
 /// It travels with the model, so it may name no file.
@@ -136,7 +143,7 @@ Result<ModelSource> ModelSource::resolve(const std::string& model, const std::st
   ModelSource source;
   source.graph_ = graph;
   if (!model_info.empty()) source.description_path_ = absolute_path(model_info);
-  if (!path.ends_with(description_extension)) {
+  if (!has_extension(path, description_extension)) {
     QTIQNN_TRY(source.open(path, !is_folder(path)));
     return source;
   }
@@ -202,7 +209,7 @@ Status ModelSource::open(const std::string& file_or_folder, bool may_be_library)
   const std::string path = QTIQNN_TRY(model_file_at(file_or_folder));
   path_ = absolute_path(path);
   key_ = QTIQNN_TRY(identity_of(path_)).text;
-  const std::string magic = magic_of(path_);
+  const std::string magic = QTIQNN_TRY(start_of(path_));
   // Descriptions and folders are downloaded and passed around as data.
   if (!may_be_library && magic.starts_with(elf_magic)) {
     return fail(ErrorCode::invalid_model,
@@ -217,7 +224,7 @@ Status ModelSource::open(const std::string& file_or_folder, bool may_be_library)
     if (named_key_.starts_with("model-") && found != naming_path_) inner_description_path_ = found;
   }
   config_path_.clear();
-  if (path.ends_with(".safetensors") || Safetensors::recognises(path)) {
+  if (has_extension(path, ".safetensors") || Safetensors::recognises(path)) {
     config_path_ = path_in(folder_of(path_), hub_config_name);
     const Result<FileIdentity> config_key = identity_of(config_path_);
     if (!config_key) {

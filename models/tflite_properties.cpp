@@ -1,6 +1,5 @@
 #include "models/tflite_properties.h"
 
-#include <yaml-cpp/yaml.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -8,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "models/yaml_text.h"
 #include "runtime/base/read_file.h"
 #include "runtime/import/tflite/zip_archive.h"
 
@@ -34,7 +34,7 @@ std::optional<std::string> unpacked(const tflite::ArchivedFile& file) {
 ModelProperties entries_in(const std::string& dictionary) {
   ModelProperties properties;
   try {
-    const YAML::Node root = YAML::Load(dictionary);
+    const YAML::Node root = load_yaml(dictionary);
     if (!root.IsMap()) return {};
     for (const auto& entry : root)
       properties.emplace(entry.first.Scalar(), YAML::Dump(entry.second));

@@ -1,7 +1,5 @@
 #include "models/ultralytics.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +7,7 @@
 
 #include "models/label_file.h"
 #include "models/setting_text.h"
+#include "models/yaml_text.h"
 
 namespace qtiqnn {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 YAML::Node python_value(const ModelProperties& properties, const char* key) {
   const auto found = properties.find(key);
   try {
-    return found != properties.end() ? YAML::Load(found->second) : YAML::Node();
+    return found != properties.end() ? load_yaml(found->second) : YAML::Node();
   } catch (const YAML::Exception&) {
     return {};
   }

@@ -8,6 +8,7 @@
 
 #include "postprocess/decoders/families.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/nearest_name.h"
 
 namespace qtiqnn {
 namespace {
@@ -20,6 +21,15 @@ const DecoderFamily* find_family(std::string_view name) {
     if (!name.empty() && (family->name == name || family->other_name == name)) return family;
   }
   return nullptr;
+}
+
+std::vector<std::string_view> family_names() {
+  std::vector<std::string_view> names;
+  for (const DecoderFamily* family : families) {
+    names.push_back(family->name);
+    if (!family->other_name.empty()) names.push_back(family->other_name);
+  }
+  return names;
 }
 
 std::string describe(const OutputSignature& model) {
@@ -81,17 +91,14 @@ Result<ChosenDecoder> choose_decoder(std::string_view name, const OutputSignatur
 
 Status check_decoder_name(std::string_view name) {
   if (name == automatic_decoder || find_family(name) != nullptr) return {};
-  return fail(ErrorCode::not_found, "there is no decoder \"{}\". Choose from {}, {}", name,
-              automatic_decoder, decoder_names());
+  const std::optional<std::string_view> meant = nearest_name(name, family_names());
+  return fail(ErrorCode::not_found, "there is no decoder \"{}\". {}Choose from {}, {}", name,
+              meant ? fmt::format("Did you mean \"{}\"? ", *meant) : "", automatic_decoder,
+              decoder_names());
 }
 
 std::string decoder_names() {
-  std::vector<std::string_view> names;
-  for (const DecoderFamily* family : families) {
-    names.push_back(family->name);
-    if (!family->other_name.empty()) names.push_back(family->other_name);
-  }
-  return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}", fmt::join(family_names(), ", "));
 }
 
 }  // namespace qtiqnn

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <initializer_list>
 
+#include "runtime/base/nearest_name.h"
+
 namespace qtiqnn {
 namespace {
 
@@ -13,14 +15,9 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
-bool equal_but_for_case(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
-}
-
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words,
-                             [&](std::string_view word) { return equal_but_for_case(name, word); });
+                             [&](std::string_view word) { return is_same_word(name, word); });
 }
 
 bool is_placeholder(std::string_view name) {
@@ -82,9 +79,8 @@ std::optional<std::int32_t> class_number(std::string_view word) {
 }
 
 bool answers_to(std::string_view label, std::string_view word) {
-  return std::ranges::any_of(split_at_commas(label), [&](std::string_view synonym) {
-    return equal_but_for_case(synonym, word);
-  });
+  return std::ranges::any_of(split_at_commas(label),
+                             [&](std::string_view synonym) { return is_same_word(synonym, word); });
 }
 
 bool is_listed(std::string_view label, std::int32_t class_id,

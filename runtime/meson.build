@@ -25,9 +25,19 @@ hwy_options = ['unity=off']
 # What every part of the project builds on, linked into each.
 base_lib = static_library(
   'qtiqnn-base',
-  files('base/aligned_memory.cpp', 'base/checksum.cpp', 'base/paths.cpp', 'base/pending_file.cpp', 'base/read_file.cpp'),
+  files(
+    'base/aligned_memory.cpp',
+    'base/checksum.cpp',
+    'base/failed_download.cpp',
+    'base/json_text.cpp',
+    'base/nearest_name.cpp',
+    'base/paths.cpp',
+    'base/pending_file.cpp',
+    'base/read_file.cpp',
+    'base/saved_text.cpp',
+  ),
   include_directories: [root_include, runtime_include],
-  dependencies: [fmt_dep, glib_dep, dependency('libxxhash', version: '>= 0.8', include_type: 'system')],
+  dependencies: [fmt_dep, glib_dep, json_dep, dependency('libxxhash', version: '>= 0.8', include_type: 'system')],
   gnu_symbol_visibility: 'inlineshidden',
 )
 base_dep = declare_dependency(

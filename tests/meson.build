@@ -18,6 +18,8 @@ test_support_dep = declare_dependency(
 
 stored_files = '-DQTIQNN_STORED_FILES="@0@"'.format(meson.current_source_dir() / 'stored')
 test_ops = shared_module('test-ops', 'support/test_ops.c', c_args: '-D_DEFAULT_SOURCE', include_directories: runtime_include)
+# For LD_PRELOAD, also in programs that have no sanitizer.
+shared_module('adopt-locale', 'support/adopt_locale.cpp', override_options: ['b_sanitize=none'])
 
 subdir('provider')
 subdir('runtime')

@@ -7,6 +7,7 @@
 #include "models/key_file.h"
 #include "models/plain_text.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/nearest_name.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
 
@@ -31,10 +32,10 @@ std::vector<std::string> split_items(std::string_view line, bool single) {
   return items;
 }
 
-std::string names_of(std::span<const TensorInfo> inputs) {
+std::vector<std::string_view> names_of(std::span<const TensorInfo> inputs) {
   std::vector<std::string_view> names;
   for (const TensorInfo& input : inputs) names.emplace_back(input.name);
-  return fmt::format("{}", fmt::join(names, ", "));
+  return names;
 }
 
 Result<std::vector<std::string>> files_by_input(std::string_view line,
@@ -43,7 +44,7 @@ Result<std::vector<std::string>> files_by_input(std::string_view line,
   if (items.size() != inputs.size()) {
     return fail(ErrorCode::invalid_argument,
                 "the model takes one file for each of its inputs ({}), but the line has {}",
-                names_of(inputs), items.size());
+                fmt::join(names_of(inputs), ", "), items.size());
   }
   std::vector<std::string> files(inputs.size());
   for (std::size_t position = 0; position < items.size(); ++position) {
@@ -53,8 +54,8 @@ Result<std::vector<std::string>> files_by_input(std::string_view line,
       const std::string_view name = trimmed(file.substr(0, end));
       index = std::ranges::find(inputs, name, &TensorInfo::name) - inputs.begin();
       if (index == inputs.size()) {
-        return fail(ErrorCode::invalid_argument, "the model has no input \"{}\"; it has {}", name,
-                    names_of(inputs));
+        return fail(ErrorCode::invalid_argument, "the model has no input \"{}\"; {}", name,
+                    suggestion_for(name, names_of(inputs)));
       }
       file = trimmed(file.substr(end + name_separator.size()));
     }

@@ -16,8 +16,6 @@ struct Magic {
 
 constexpr std::string_view picture = "a picture";
 constexpr std::string_view video = "a video";
-constexpr std::string_view web_page =
-    "an HTML page; download the file itself, not the page that shows it";
 
 constexpr Magic magics[] = {
     {4, "ORTM", "a model in ONNX Runtime's own format; use the ONNX file that it was made from"},
@@ -35,7 +33,6 @@ constexpr Magic magics[] = {
     {8, "AVI ", video},
     {4, "ftyp", video},
     {0, "\x1a\x45\xdf\xa3", video},
-    {0, "version https://git-lfs", "a Git LFS pointer; fetch the real file with \"git lfs pull\""},
 };
 
 bool is_text(std::string_view start) {
@@ -53,11 +50,7 @@ std::optional<std::string_view> guess_file_kind(std::string_view content) {
       return magic.kind;
     }
   }
-  if (!is_text(start)) return std::nullopt;
-  for (const std::string_view tag : {"<html", "<HTML", "<!DOCTYPE html", "<!doctype html"}) {
-    if (start.find(tag) != std::string_view::npos) return web_page;
-  }
-  return "text";
+  return is_text(start) ? std::optional("text"sv) : std::nullopt;
 }
 
 }  // namespace qtiqnn

@@ -1,6 +1,7 @@
 #include "runtime/import/model_file.h"
 
 #include "runtime/base/errors.h"
+#include "runtime/base/failed_download.h"
 #include "runtime/binary/context_file.h"
 #include "runtime/import/file_kind.h"
 #include "runtime/import/native_format.h"
@@ -22,6 +23,7 @@ Result<onnx::ModelProto> parse_onnx(std::string_view content) {
   if (content.empty()) return fail(ErrorCode::invalid_model, "the file is empty");
   Result<onnx::ModelProto> model = onnx::parse_model(content);
   if (model) return model;
+  QTIQNN_TRY(check_download(content));
   constexpr std::string_view unknown = "not an ONNX model, a TFLite model or a context binary";
   if (const auto kind = guess_file_kind(content)) {
     return fail(ErrorCode::invalid_model, "{}: it seems to be {}", unknown, *kind);

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
-#include <nlohmann/json.hpp>
+#include <utility>
 
+#include "runtime/base/json_text.h"
+#include "runtime/base/nearest_name.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
+#include "runtime/base/saved_text.h"
 
 namespace qtiqnn::qnn {
 namespace {
@@ -41,7 +44,7 @@ KeyReader word_to(Target& target, std::vector<std::pair<std::string, Value>> wor
     std::string names;
     for (const auto& [word, meaning] : words) {
       names += (names.empty() ? "one of " : ", ") + word;
-      if (value != word) continue;
+      if (!value.is_string() || !is_same_word(value.get_ref<const std::string&>(), word)) continue;
       target = meaning;
       return {};
     }
@@ -53,54 +56,66 @@ Status ignore(const Json& /*value*/) {
   return {};
 }
 
+/// Reads one file, or one text that stands for a file.
 class ConfigReader {
  public:
-  ConfigReader(const Log& log, Settings& settings) : log_(log), settings_(settings) {}
-
-  Status read(const std::string& config, bool is_main) {
+  static Status read(const std::string& config, bool is_main, const Log& log, Settings& settings) {
     const std::size_t first = config.find_first_not_of(" \t\r\n");
     const bool is_inline = first != std::string::npos && config[first] == '{';
-    const std::string text = is_inline ? config : QTIQNN_TRY(read_text_file(config));
     const std::string subject = is_inline ? "the backend's config" : config;
-    Json json;
-    try {
-      json = Json::parse(text);
-    } catch (const Json::exception& mistake) {
-      const std::string_view why = mistake.what();
-      return fail(ErrorCode::invalid_config, "{} is not JSON: {}", subject,
-                  why.substr(why.find(' ') + 1));
-    }
-    return about(subject, read_root(json, is_inline ? "." : folder_of(config), is_main));
+    const std::string bytes = is_inline ? config : QTIQNN_TRY(read_text_file(config));
+    const std::string text = QTIQNN_TRY(about(subject, as_plain_text(bytes)));
+    const JsonText file =
+        QTIQNN_TRY(about(subject, JsonText::parse(text, ErrorCode::invalid_config)));
+    return about(subject, ConfigReader(file, subject, log, settings)
+                              .read_root(is_inline ? "." : folder_of(config), is_main));
   }
 
  private:
+  ConfigReader(const JsonText& file, const std::string& subject, const Log& log, Settings& settings)
+      : file_(file), subject_(subject), log_(log), settings_(settings) {}
+
   /// An object, or each of a list of them.
-  Status each_key(const Json& json, const std::map<std::string, KeyReader>& readers) const {
+  Status each_key(const Json& json, const std::map<std::string, KeyReader>& readers) {
     for (const Json& object : json.is_array() ? json : Json::array({json})) {
       if (!object.is_object()) return not_a("an object", object);
-      for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
-        if (const auto reader = readers.find(key); reader != readers.end()) {
-          QTIQNN_TRY(about(key, reader->second(value)));
-        } else {
-          log_(LogLevel::warning, "the key \"{}\" of the backend's config is not used", key);
-        }
-      }
+      for (const auto& [key, value] : object.get_ref<const Json::object_t&>())
+        QTIQNN_TRY(read_key(key, value, readers));
     }
     return {};
   }
 
-  KeyReader section(std::map<std::string, KeyReader> readers) const {
+  /// The generator has many more keys, so one that is unknown here draws only a warning.
+  Status read_key(const std::string& key, const Json& value,
+                  const std::map<std::string, KeyReader>& readers) {
+    std::vector<std::string_view> keys;
+    keys.reserve(readers.size());
+    for (const auto& reader : readers) keys.emplace_back(reader.first);
+    const std::optional<std::string_view> meant = nearest_name(key, keys);
+    const int line = file_.line_of(section_, key);
+    if (!meant || !is_same_word(key, *meant)) {
+      log_(LogLevel::warning, "{}: line {}: the key \"{}\" is not used{}", subject_, line, key,
+           meant ? "; " + suggestion_for(key, keys) : "");
+      return {};
+    }
+    const std::string outer = std::exchange(section_, key);
+    const Status status = readers.at(std::string(*meant))(value);
+    section_ = outer;
+    return about(value.is_structured() ? key : fmt::format("{}, on line {}", key, line), status);
+  }
+
+  KeyReader section(std::map<std::string, KeyReader> readers) {
     return [this, readers = std::move(readers)](const Json& value) {
       return each_key(value, readers);
     };
   }
 
-  Status read_root(const Json& json, const std::string& folder, bool is_main) {
+  Status read_root(const std::string& folder, bool is_main) {
     const KeyReader backend_file = [&](const Json& value) -> Status {
       if (!value.is_string() || !is_main) return not_a("a path, in the main config only", value);
       // The generator looks from where it is run, but a config should also work from elsewhere.
       const std::string beside = path_in(folder, value);
-      return read(path_exists(beside) ? beside : value.get<std::string>(), false);
+      return read(path_exists(beside) ? beside : value.get<std::string>(), false, log_, settings_);
     };
     const KeyReader priority = word_to<decltype(settings_.priority), Priority>(
         settings_.priority, {{"low", Priority::low},
@@ -108,7 +123,7 @@ class ConfigReader {
                              {"normal_high", Priority::normal_high},
                              {"high", Priority::high}});
     return each_key(
-        json,
+        file_.root(),
         {{"backend_extensions",
           section({{"shared_library_path", ignore}, {"config_file_path", backend_file}})},
          {"context_configs", section({{"context_priority", priority}})},
@@ -159,7 +174,7 @@ class ConfigReader {
     const KeyReader architecture = [this](const Json& value) -> Status {
       const std::string text = value.is_string() ? value.get<std::string>() : "";
       const char* end = text.data() + text.size();
-      if (text.size() > 1 && std::tolower(text[0]) == 'v' &&
+      if (text.size() > 1 && is_same_word(text.substr(0, 1), "v") &&
           std::from_chars(text.data() + 1, end, settings_.architecture).ptr == end) {
         return {};
       }
@@ -184,14 +199,18 @@ class ConfigReader {
                             {"rpc_polling_time", number_to(settings_.rpc_polling_us)}})}});
   }
 
+  const JsonText& file_;
+  const std::string& subject_;
   const Log& log_;
   Settings& settings_;
+  /// The key whose value is being read.
+  std::string section_;
 };
 
 }  // namespace
 
 Status read_generator_config(const std::string& config, const Log& log, Settings& settings) {
-  return ConfigReader(log, settings).read(config, true);
+  return ConfigReader::read(config, true, log, settings);
 }
 
 }  // namespace qtiqnn::qnn

@@ -1,9 +1,11 @@
 #include "runtime/quantizer/overrides.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <array>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/json_text.h"
+#include "runtime/base/nearest_name.h"
 #include "runtime/core/internals.h"
 #include "runtime/graph/graph_copy.h"
 #include "runtime/graph/graph_source.h"
@@ -18,6 +20,32 @@ Error wrong(std::string message) {
   return {ErrorCode::invalid_argument, std::move(message)};
 }
 
+constexpr std::array<std::string_view, 2> group_keys{"activation_encodings", "param_encodings"};
+constexpr std::array<std::string_view, 7> encoding_keys{
+    "bitwidth", "dtype", "is_symmetric", "scale", "offset", "min", "max"};
+
+/// What an object has under these keys, in any letter case. AIMET writes others too, so only one
+/// that looks like a slip is a mistake.
+Result<json> known_part(const json& object, std::span<const std::string_view> keys,
+                        const JsonText& file, const std::string& section) {
+  json known = json::object();
+  for (const auto& [key, value] : object.get_ref<const json::object_t&>()) {
+    const std::optional<std::string_view> meant = nearest_name(key, keys);
+    if (!meant) continue;
+    const int line = file.line_of(section, key);
+    if (!is_same_word(key, *meant))
+      return wrong(
+          fmt::format("line {}: there is no key \"{}\"; {}", line, key, suggestion_for(key, keys)));
+    if (!known.emplace(std::string(*meant), value).second)
+      return wrong(fmt::format("line {}: {} is set twice", line, *meant));
+  }
+  return known;
+}
+
+bool says(const json& value, std::string_view word) {
+  return value.is_string() && is_same_word(value.get_ref<const std::string&>(), word);
+}
+
 Result<std::optional<double>> number_in(const json& entry, const char* key) {
   if (!entry.contains(key)) return std::optional<double>();
   if (!entry[key].is_number() || !std::isfinite(entry[key].get<float>()))
@@ -27,8 +55,8 @@ Result<std::optional<double>> number_in(const json& entry, const char* key) {
 
 Result<int> bits_in(const json& entry, bool is_parameter) {
   const json type = entry.value("dtype", json("int"));
-  if (type == "float") return float_bits;
-  if (type != "int") return wrong(R"(dtype must be "int" or "float")");
+  if (says(type, "float")) return float_bits;
+  if (!says(type, "int")) return wrong(R"(dtype must be "int" or "float")");
   const double bits = QTIQNN_TRY(number_in(entry, "bitwidth")).value_or(0);
   if (bits == 8 || bits == 16 || (is_parameter && (bits == 4 || bits == widest_bias_bits)))
     return static_cast<int>(bits);
@@ -38,8 +66,8 @@ Result<int> bits_in(const json& entry, bool is_parameter) {
 Result<std::optional<bool>> symmetry_in(const json& entry) {
   if (!entry.contains("is_symmetric")) return std::optional<bool>();
   const json& value = entry["is_symmetric"];
-  if (value == true || value == "True" || value == "true") return std::optional(true);
-  if (value == false || value == "False" || value == "false") return std::optional(false);
+  if (value == true || says(value, "true")) return std::optional(true);
+  if (value == false || says(value, "false")) return std::optional(false);
   return wrong(R"(is_symmetric must be "True" or "False")");
 }
 
@@ -68,11 +96,12 @@ Result<std::optional<Encoding>> encoding_in(const json& entry, int bits, bool sy
   return wrong("it needs a scale and an offset, or a min that is not above a max, or none of them");
 }
 
-Result<Override> parse_override(const json& entries, bool is_parameter) {
-  if (!entries.is_array() || entries.empty() || (entries.size() > 1 && !is_parameter) ||
-      !std::all_of(entries.begin(), entries.end(), std::mem_fn(&json::is_object))) {
-    return wrong("it must be a list of one encoding, or for weights of one for each channel");
-  }
+bool is_list_of_encodings(const json& list, bool is_parameter) {
+  return list.is_array() && !list.empty() && (list.size() == 1 || is_parameter) &&
+         std::all_of(list.begin(), list.end(), std::mem_fn(&json::is_object));
+}
+
+Result<Override> parse_override(const std::vector<json>& entries, bool is_parameter) {
   Override result{.bits = QTIQNN_TRY(bits_in(entries[0], is_parameter)),
                   .symmetric = QTIQNN_TRY(symmetry_in(entries[0]))};
   if (result.bits >= widest_bias_bits) return result;
@@ -84,14 +113,23 @@ Result<Override> parse_override(const json& entries, bool is_parameter) {
   return result;
 }
 
-Result<std::map<std::string, Override>> parse_group(const json& file, const std::string& key,
-                                                    bool is_parameter) {
-  const json group = file.value(key, json::object());
+Result<std::map<std::string, Override>> parse_group(const JsonText& file, const std::string& key,
+                                                    const json& group, bool is_parameter) {
   if (!group.is_object()) return wrong(key + " must be an object whose keys are tensors' names");
   std::map<std::string, Override> overrides;
-  for (const auto& item : group.items()) {
-    const std::string subject = fmt::format("{} \"{}\"", key, item.key());
-    overrides[item.key()] = QTIQNN_TRY(about(subject, parse_override(item.value(), is_parameter)));
+  for (const auto& [name, list] : group.get_ref<const json::object_t&>()) {
+    const std::string subject =
+        fmt::format("line {}: {} \"{}\"", file.line_of(key, name), key, name);
+    if (!is_list_of_encodings(list, is_parameter))
+      return about(
+          subject,
+          wrong("it must be a list of one encoding, or for weights of one for each channel"));
+    std::vector<json> entries;
+    for (const json& entry : list) {
+      json known = QTIQNN_TRY(known_part(entry, encoding_keys, file, name));
+      entries.push_back(std::move(known));
+    }
+    overrides[name] = QTIQNN_TRY(about(subject, parse_override(entries, is_parameter)));
   }
   return overrides;
 }
@@ -173,17 +211,17 @@ Result<std::map<std::string, std::vector<Operand>>> find_operands(const GraphFor
 }  // namespace
 
 Result<Overrides> parse_overrides(std::string_view text) {
-  json file;
-  try {
-    file = json::parse(text);
-  } catch (const json::exception& mistake) {
-    return wrong(fmt::format("it is not JSON: {}", mistake.what()));
-  }
-  if (!file.contains("activation_encodings") && !file.contains("param_encodings"))
+  const JsonText file = QTIQNN_TRY(JsonText::parse(text, ErrorCode::invalid_argument));
+  const json& root = file.root();
+  if (!root.is_object() || QTIQNN_TRY(known_part(root, group_keys, file, "")).empty())
     return wrong("it has neither activation_encodings nor param_encodings");
   Overrides overrides;
-  overrides.activations = QTIQNN_TRY(parse_group(file, "activation_encodings", false));
-  overrides.parameters = QTIQNN_TRY(parse_group(file, "param_encodings", true));
+  for (const auto& [key, group] : root.get_ref<const json::object_t&>()) {
+    if (is_same_word(key, "activation_encodings"))
+      overrides.activations = QTIQNN_TRY(parse_group(file, key, group, false));
+    if (is_same_word(key, "param_encodings"))
+      overrides.parameters = QTIQNN_TRY(parse_group(file, key, group, true));
+  }
   return overrides;
 }
 

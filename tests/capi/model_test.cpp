@@ -48,7 +48,7 @@ class CModel : public CApi {
 
 TEST_F(CModel, AFrameIsPreprocessedAsTheSettingsSay) {
   qtiqnn_model model =
-      load(mirror_model({1, 3, 4, 4}), "pixel-mean=50\npixel-std=25\nresize=stretch");
+      load(mirror_model({1, 3, 4, 4}), "pixel-mean=48.5\npixel-std=25.75\nresize=stretch");
   const std::span<float> seen = values_of(infer(model));
   EXPECT_THAT(Floats(seen.begin(), seen.end()), Each(FloatNear(2, 1e-3)));
 

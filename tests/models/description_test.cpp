@@ -158,8 +158,13 @@ TEST_F(DescriptionFileTest, OurGroupOverridesGStreamers) {
 TEST_F(DescriptionFileTest, AMistakeIsNamedWithItsLine) {
   const std::vector<std::pair<const char*, const char*>> cases{
       {"[qtiqnn]\n\npixel_mean=1",
-       ":3: [qtiqnn] has no key \"pixel_mean\"; its keys are model, model-cpu, model-htp, "
-       "model-gpu, graph, inputs, outputs, pixel-mean,"},
+       ":3: [qtiqnn] has no key \"pixel_mean\"; did you mean \"pixel-mean\"?"},
+      {"[qtiqnn]\ntreshold-of-it=1",
+       ":2: [qtiqnn] has no key \"treshold-of-it\"; choose from model, model-cpu, model-htp,"},
+      {"[qtiqnn]\nlabels=\"a,b\"", ":2: labels takes its value without quotes"},
+      {"[qtiqnn]\nlabels=a,b # mine", ":2: labels: \" # \" may start a comment"},
+      {"[modelinfo]\n[x]\nrange=0,1", ":3: [x] has no key \"range\"; did you mean \"ranges\"?"},
+      {"[modelinfo]\n[x]\ndir=in", ":3: dir: \"in\" is not input or output"},
       {"[qtiqnn]\r\nresize=fit", ":2: resize: \"fit\" is not one of auto, letterbox,"},
       {"[qtiqnn]\nscore-threshold=50", ":2: score-threshold: \"50\" is not a number from 0 to 1"},
       {"[qtiqnn]\nscore-threshold=0,5", ":2: score-threshold: \"0,5\""},
@@ -171,7 +176,7 @@ TEST_F(DescriptionFileTest, AMistakeIsNamedWithItsLine) {
       {"[qtiqnn]\nlabels=a\nlabels-file=b", ":3: labels and labels-file are both set"},
       {"[qtiqnn]\nlabels=caf\xE9", ":2: the line is not in UTF-8"},
       {"[qtiqnn]\n[qtiqnn]", ":2: this is a second [qtiqnn]"},
-      {"[qtiqn]\nresize=crop", ":2: resize belongs under [qtiqnn], not under [qtiqn]"},
+      {"[mine]\nresize=crop", ":2: resize belongs under [qtiqnn], not under [mine]"},
       {"resize=crop", ":1: resize comes before any group"},
       {"[modelinfo]\nversion=2.0", ":2: this is version 2.0"},
       {"[modelinfo]\n[x]\nranges=1,1", ":3: ranges: \"1,1\" is not one range or three"},

@@ -41,6 +41,12 @@ TEST(LabelFile, EachFormGivesTheSameNames) {
            "0\tcat\r\n\r\n2\thot dog\r\n",
            "0: cat\n2: hot dog",
            "0,cat\n2,hot dog",
+           "# pets\n0;cat;\n;;\n2;hot dog;\n",
+           "sep=,\n\"0\",\"cat\"\n\"2\",\"hot dog\"\n",
+           "ID,Name\n0,cat\n2,hot dog\n,\n",
+           "label\tnote\tindex\nhot dog\t\t2\ncat\t\"a\tb\"\t0\n",
+           "// pets\n[\"cat\", null, \"hot dog\"]",
+           "Classes:\n- {ID: 0, Name: cat}\n- {ID: 2, Name: hot dog}\n",
            "n02121620 cat\n\nn07697537 hot dog\n",
            R"(["cat", null, "hot dog"])",
            "{0: 'cat',\n 2: \"hot dog\"}",
@@ -59,12 +65,21 @@ TEST(LabelFile, EachFormGivesTheSameNames) {
   EXPECT_THAT(must(names_from("1 cat\n2 dog")), ElementsAre("", "cat", "dog"));
 }
 
+TEST(LabelFile, QuotesAndEscapesAreUndone) {
+  for (const char* text : {"0,\"a, \"\"b\"\"\"\n1,😀", "id;name\n0;\"a, \"\"b\"\"\"\n1;😀",
+                           R"(["a, \"b\"", "\ud83d\ude00"])"}) {
+    EXPECT_THAT(must(names_from(text)), ElementsAre("a, \"b\"", "😀")) << text;
+  }
+}
+
 TEST(LabelFile, NamesThatLookLikeAnotherFormStayAsTheyAre) {
   EXPECT_THAT(must(names_from("20 km/h\n30 km/h\n")), ElementsAre("20 km/h", "30 km/h"));
   EXPECT_THAT(must(names_from("1 euro\n2 euro\n")), ElementsAre("1 euro", "2 euro"));
   EXPECT_THAT(must(names_from("0\n1\n2\n")), ElementsAre("0", "1", "2"));
   EXPECT_THAT(must(names_from("1 star\nnone\n")), ElementsAre("1 star", "none"));
   EXPECT_THAT(must(names_from("[\n]\n{\n猫\n")), ElementsAre("[", "]", "{", "猫"));
+  EXPECT_THAT(must(names_from("0 tench, Tinca\n1 ox")), ElementsAre("tench, Tinca", "ox"));
+  EXPECT_THAT(must(names_from("<blank>\n<html>\n#\n")), ElementsAre("<blank>", "<html>", "#"));
   EXPECT_THAT(must(names_from("[blank]\na\n")), ElementsAre("[blank]", "a"));
   EXPECT_THAT(must(names_from("cat\n\netc.\n")), ElementsAre("cat", "", "etc."));
 }
@@ -72,11 +87,20 @@ TEST(LabelFile, NamesThatLookLikeAnotherFormStayAsTheyAre) {
 TEST(LabelFile, AMistakeIsNamedWithItsFile) {
   const std::pair<std::string_view, const char*> cases[] = {
       {"[\"cat\",\n\"dog\"", "line 2"},
-      {R"({"0": "cat", "0x0": "dog"})", "class 0 has two names"},
+      {R"({"0": "cat", "0x0": "dog"})", "line 1: class 0 has two names"},
       {R"({"-1": "cat"})", "\"-1\" is not the number of a class"},
       {R"({"99999999999": "cat"})", "is not the number of a class"},
       {R"([{"id": 0, "color": "red"}])", "has no \"label\""},
       {"(structure)\"cat,id=0;\"\n(structure)\"dog;\"", "line 2 is not a structure"},
+      {"Pets\n0 cat\n1 dog\n", "line 1: \"Pets\" does not go on with the numbers"},
+      {"0 cat\n1 dog\n1 ox\n", "line 3: \"1 ox\" does not go on"},
+      {"id,name\n0,cat\none,dog\n", "line 3: \"one\" is not the number of a class"},
+      {"id,name\n0,\"cat\n", "line 2: a quote is not closed"},
+      {"nc: 1\nnmaes: [cat]\n", R"(line 2: there is no key "nmaes"; did you mean "names"?)"},
+      {"[{\"id\": 0,\n\"lable\": \"cat\"}]",
+       R"(line 2: there is no key "lable"; did you mean "label"?)"},
+      {"cat\ncaf\xE9\n", "line 2: it is not in UTF-8"},
+      {"```\ncat\n```\n", "line 1: remove the ```"},
       {std::string_view("a\0b", 3), "not a text file"},
   };
   for (const auto& [text, expected] : cases)

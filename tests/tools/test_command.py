@@ -101,7 +101,7 @@ def test_run_gives_the_outputs_that_the_description_selects(run, tmp_path):
         ("big.raw", "one file for each of its inputs (a, b), but the line has 1"),
         ("big.raw absent.raw", "cannot read absent.raw"),
         ("big.raw list.txt", 'list.txt has 32 bytes, but input "b" [2] takes 8'),
-        ("a:=big.raw c:=big.raw", 'the model has no input "c"; it has a, b'),
+        ("a:=big.raw c:=big.raw", 'the model has no input "c"; choose from a, b'),
         ("a:=big.raw a:=big.raw", 'input "a" must be given exactly one file'),
     ],
 )

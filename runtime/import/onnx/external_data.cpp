@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/failed_download.h"
 #include "runtime/base/read_file.h"
 
 namespace qtiqnn::onnx {
@@ -67,6 +68,7 @@ Result<std::string_view> ExternalData::bytes_of(const TensorProto& tensor, std::
   if (!files_.contains(location)) {
     const std::string path = QTIQNN_TRY(locate(location));
     AlignedMemory content = QTIQNN_TRY(read_file(path));
+    QTIQNN_TRY(about(path, check_download(as_text(content.bytes()))));
     files_.emplace(location, std::move(content));
   }
   const AlignedMemory& file = files_.at(location);

@@ -136,7 +136,8 @@ TEST_F(Opening, EachMistakeInTheOptionsIsNamed) {
       {{.custom = {{"target", "z80"}}}, "qcs6490"},
       {{.custom = {{"io-memory", "ion"}}}, "raw or memhandle"},
       {{.custom = {{"config", "{\"graphs\": "}}}, "not JSON"},
-      {{.custom = {{"config", R"({"graphs": {"O": "best"}})"}}}, "graphs: O: it must be"},
+      {{.custom = {{"config", R"({"graphs": {"O": "best"}})"}}},
+       "graphs: O, on line 1: it must be"},
       {{.custom = {{"config", R"({"devices": [{"dsp_arch": "v73"}]})"}, {"target", "qcs6490"}}},
        "the config says v73"},
   };
