@@ -74,6 +74,7 @@ cli11_dep = dependency('CLI11', version: '>= 2.1', include_type: 'system', requi
 features += {'tools': cli11_dep.found()}
 if cli11_dep.found()
   subdir('tools')
+  subdir('pipelines')
   product += qtiqnn_command
 endif
 

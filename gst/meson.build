@@ -47,10 +47,10 @@ meson.override_dependency(
   declare_dependency(link_with: meta_lib, include_directories: [meta_include, runtime_include], dependencies: gst_dep),
 )
 
-# The command reads calibration frames with the element's own code.
+# The command reads calibration frames and cameras' addresses with the elements' own code.
 frame_lib = static_library(
   'qtiqnn-frame',
-  files('frame/mapped_frame.cpp', 'frame/stream_orientation.cpp', 'memory/dmabuf_imports.cpp'),
+  files('frame/mapped_frame.cpp', 'frame/stream_orientation.cpp', 'memory/dmabuf_imports.cpp', 'url.cpp'),
   dependencies: [gst_deps, preprocess_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )
@@ -66,6 +66,7 @@ subdir('tracker')
 subdir('json')
 subdir('overlay')
 subdir('image')
+subdir('source')
 
 elements = []
 foreach name, sources : {
@@ -75,6 +76,7 @@ foreach name, sources : {
   'json': json_element_sources,
   'overlay': overlay_element_sources,
   'image': image_element_sources,
+  'source': source_element_sources,
 }
   elements += static_library(
     name + '-element',

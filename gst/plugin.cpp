@@ -6,6 +6,7 @@ GST_ELEMENT_REGISTER_DECLARE(qtiqnnimage)
 GST_ELEMENT_REGISTER_DECLARE(qtiqnnjson)
 GST_ELEMENT_REGISTER_DECLARE(qtiqnnoverlay)
 GST_ELEMENT_REGISTER_DECLARE(qtiqnnpostprocess)
+GST_ELEMENT_REGISTER_DECLARE(qtiqnnsrc)
 GST_ELEMENT_REGISTER_DECLARE(qtiqnntracker)
 
 namespace {
@@ -17,6 +18,7 @@ gboolean register_elements(GstPlugin* plugin) {
   registered &= GST_ELEMENT_REGISTER(qtiqnnjson, plugin);
   registered &= GST_ELEMENT_REGISTER(qtiqnnoverlay, plugin);
   registered &= GST_ELEMENT_REGISTER(qtiqnnpostprocess, plugin);
+  registered &= GST_ELEMENT_REGISTER(qtiqnnsrc, plugin);
   registered &= GST_ELEMENT_REGISTER(qtiqnntracker, plugin);
   return registered;
 }

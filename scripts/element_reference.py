@@ -19,6 +19,7 @@ GUIDES = {
     "qtiqnnjson": "results.md#qtiqnnjson",
     "qtiqnnoverlay": "overlay.md",
     "qtiqnnimage": "results.md#qtiqnnimage",
+    "qtiqnnsrc": "pipelines.md#cameras",
 }
 INHERITED = {"name", "parent", "qos"}
 TYPES = {

@@ -11,7 +11,7 @@ fi
 if (($# > 0)) && [[ $(uname --machine) != x86_64 ]]; then
   die "--all needs Qualcomm's emulator of the NPU, which is for x86-64 only. Run: ./run test"
 fi
-install_packages build media test
+install_packages build media test servers
 use_python test
 selection=(-m 'not qairt')
 if (($# > 0)); then

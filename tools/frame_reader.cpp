@@ -11,6 +11,7 @@
 #include "gst/video_caps.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/read_file.h"
+#include "tools/gstreamer_start.h"
 
 namespace qtiqnn {
 namespace {
@@ -18,12 +19,6 @@ namespace {
 // videoconvert passes on untouched every format that the element takes.
 constexpr const char* decoding = "filesrc name=file ! decodebin ! videoconvert ! " QTIQNN_VIDEO_CAPS
                                  " ! fakesink name=frames sync=false";
-
-Status start_gstreamer() {
-  g_autoptr(GError) error = nullptr;
-  if (gst_init_check(nullptr, nullptr, &error)) return {};
-  return fail(ErrorCode::unsupported, "GStreamer does not start: {}", error->message);
-}
 
 /// Follows what reaches the sink. It is the streaming thread's until the pipeline has stopped.
 class Receiver {

@@ -15,6 +15,7 @@
 #include "tools/doctor/doctor.h"
 #include "tools/fetch.h"
 #include "tools/info.h"
+#include "tools/launch/launch.h"
 #include "tools/quantize.h"
 #include "tools/run.h"
 
@@ -389,6 +390,26 @@ CLI::App& add_bench(CLI::App& app, BenchArguments& arguments) {
   return command;
 }
 
+CLI::App& add_launch(CLI::App& app, LaunchArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("launch", "Run a pipeline file");
+  command.set_help_flag();
+  command.add_flag("-h,--help", arguments.help, "Print this, or with FILE its parameters");
+  command
+      .add_option("FILE", arguments.file,
+                  "A .pipeline file, an installed one's name, or IM SDK's YAML")
+      ->type_name("");
+  command.add_option("VALUES", arguments.values, "NAME=VALUE, for the file's parameters")
+      ->type_name("");
+  command.add_flag("--check", arguments.check,
+                   "Only report mistakes, and the elements that this machine lacks");
+  command.add_flag("--print", arguments.print, "Only print the equal gst-launch-1.0 line")
+      ->excludes("--check");
+  command.callback([&arguments] {
+    if (arguments.file.empty() && !arguments.help) throw CLI::RequiredError("FILE");
+  });
+  return command;
+}
+
 CLI::App& add_doctor(CLI::App& app, DoctorArguments& arguments) {
   CLI::App& command = *app.add_subcommand(
       "doctor", "Say what works on this machine, and how to mend what does not");
@@ -412,8 +433,20 @@ int exit_status(const Status& status) {
   return failure(std::string("cannot write to standard output: ") + std::strerror(errno));
 }
 
+int run_launch(const CLI::App& command, const LaunchArguments& arguments) {
+  if (arguments.file.empty()) {
+    std::fputs(command.help("qtiqnn").c_str(), stdout);
+    list_installed_pipelines();
+    return exit_status({});
+  }
+  const LaunchOutcome outcome = launch(arguments);
+  if (outcome == LaunchOutcome::success) return exit_status({});
+  return outcome == LaunchOutcome::failure ? exit_failure : exit_wrong_call;
+}
+
 int run_command_line(int argc, char** argv) {
-  CLI::App app("Fetches, inspects, compiles, quantises, runs and times neural networks.", "qtiqnn");
+  CLI::App app("Fetches, inspects, prepares, runs and times neural networks, and runs pipelines.",
+               "qtiqnn");
   app.set_version_flag("--version", version);
   app.require_subcommand(0, 1);
 
@@ -423,6 +456,7 @@ int run_command_line(int argc, char** argv) {
   CompileArguments compile_arguments;
   QuantizeArguments quantize_arguments;
   BenchArguments bench_arguments;
+  LaunchArguments launch_arguments;
   DoctorArguments doctor_arguments;
   const CLI::App& fetch_command = add_fetch(app, fetch_name);
   const CLI::App& info_command = add_info(app, info_arguments);
@@ -430,6 +464,7 @@ int run_command_line(int argc, char** argv) {
   const CLI::App& compile_command = add_compile(app, compile_arguments);
   const CLI::App& quantize_command = add_quantize(app, quantize_arguments);
   const CLI::App& bench_command = add_bench(app, bench_arguments);
+  const CLI::App& launch_command = add_launch(app, launch_arguments);
   const CLI::App& doctor_command = add_doctor(app, doctor_arguments);
   if (argc == 5 && std::strcmp(argv[1], "--complete") == 0) {
     print_completions(app, argv[2], argv[3], argv[4]);
@@ -451,6 +486,7 @@ int run_command_line(int argc, char** argv) {
   if (compile_command) return exit_status(compile(compile_arguments));
   if (quantize_command) return exit_status(quantize(quantize_arguments));
   if (bench_command) return exit_status(bench(bench_arguments));
+  if (launch_command) return run_launch(launch_command, launch_arguments);
   if (doctor_command) return exit_status(doctor(doctor_arguments));
   std::fputs(app.help().c_str(), stderr);
   return exit_wrong_call;

@@ -15,6 +15,8 @@ endforeach
 curl_dep = dependency('libcurl', include_type: 'system', required: get_option('curl'))
 features += {'curl': curl_dep.found()}
 
+subdir('launch')
+
 qtiqnn_command = executable(
   'qtiqnn',
   files(
@@ -46,7 +48,7 @@ qtiqnn_command = executable(
     'timing.cpp',
   ),
   link_whole: command_line_lib,
-  dependencies: [frame_dep, vision_dep, curl_dep],
+  dependencies: [frame_dep, launch_dep, vision_dep, curl_dep],
   install: true,
   install_rpath: '$ORIGIN' / '/'.join(up_from_bindir) / get_option('libdir'),
 )

@@ -11,6 +11,8 @@ namespace qtiqnn {
 
 using Json = nlohmann::ordered_json;
 
+inline constexpr const char* erase_terminal_line = "\r\x1b[K";
+
 /// The number as it was typed, without the digits that widening it would add.
 double as_typed(float number);
 

@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::int64_t bar_width = 24;
 constexpr std::chrono::milliseconds between_draws{100};
-constexpr const char* erase_line = "\r\x1b[K";
 
 }  // namespace
 
@@ -26,7 +25,7 @@ ProgressBar::ProgressBar(std::string title, std::int64_t total_bytes)
 }
 
 ProgressBar::~ProgressBar() {
-  if (on_terminal_) std::fputs(erase_line, stderr);
+  if (on_terminal_) std::fputs(erase_terminal_line, stderr);
 }
 
 void ProgressBar::advance(std::int64_t bytes) {
@@ -41,7 +40,7 @@ void ProgressBar::draw() {
   drawn_ = std::chrono::steady_clock::now();
   const std::string bar(bar_width * done_bytes_ / total_bytes_, '#');
   const std::string line =
-      fmt::format("{}{} [{:<{}}] {:>3}% of {}", erase_line, title_, bar, bar_width,
+      fmt::format("{}{} [{:<{}}] {:>3}% of {}", erase_terminal_line, title_, bar, bar_width,
                   100 * done_bytes_ / total_bytes_, readable_size(total_bytes_));
   std::fputs(line.c_str(), stderr);
 }

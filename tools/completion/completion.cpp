@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/catalogue.h"
+#include "tools/launch/pipeline_folders.h"
 
 namespace qtiqnn {
 namespace {
@@ -74,7 +75,10 @@ Offer offer_within(const CLI::App& command, const std::string& previous, const s
   if (command.get_name() == "fetch") return models_to_offer(ModelsOffered::whole_catalogue);
   if (positionals.front()->get_name() == "MODEL")
     return models_to_offer(ModelsOffered::fetched_and_files);
-  return {.paths = "files"};
+  Offer offer{.paths = "files"};
+  if (command.get_name() != "launch" || previous != "launch") return offer;
+  for (const auto& [name, path] : installed_pipelines()) offer.words.emplace_back(name, "");
+  return offer;
 }
 
 }  // namespace

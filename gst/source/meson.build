@@ -1,0 +1,1 @@
+source_element_sources = files('camera.cpp', 'reader.cpp', 'source_element.cpp')

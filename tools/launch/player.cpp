@@ -1,0 +1,183 @@
+#include "tools/launch/player.h"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <optional>
+
+#include "gst/owners.h"
+#include "tools/launch/frame_meter.h"
+
+namespace qtiqnn {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds between_ticks = 100ms;
+/// How long an ending pipeline may go without a frame. After an error EOS may never come through.
+constexpr std::chrono::seconds patience = 20s;
+constexpr std::chrono::seconds patience_after_error = 2s;
+/// In a log, each line of progress waits twice as long as the last.
+constexpr std::chrono::seconds first_logged_progress = 5s;
+constexpr std::chrono::seconds slowest_logged_progress = 10min;
+
+/// Monotonic microseconds, or 0.
+std::atomic<std::int64_t> first_signal_at = 0;
+
+// `timeout` and its like signal both the process and its group, which is no second wish.
+void on_signal(int number) {
+  const std::int64_t now = g_get_monotonic_time();
+  std::int64_t first = 0;
+  if (first_signal_at.compare_exchange_strong(first, now) || now - first < G_USEC_PER_SEC) return;
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void catch_signals() {
+  std::signal(SIGINT, on_signal);
+  std::signal(SIGTERM, on_signal);
+  // Unless it is under nohup.
+  if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+/// The message, and its details without the place in the source that they start with.
+std::string text_of(GstMessage* message, void (*parse)(GstMessage*, GError**, char**)) {
+  g_autoptr(GError) error = nullptr;
+  g_autofree char* debug = nullptr;
+  parse(message, &error, &debug);
+  const std::string_view details = debug != nullptr ? debug : "";
+  const std::size_t line = details.find('\n');
+  std::string text = fmt::format("{}: {}", GST_MESSAGE_SRC_NAME(message), error->message);
+  if (line != std::string_view::npos) text += fmt::format(" ({})", details.substr(line + 1));
+  return text;
+}
+
+class Player {
+ public:
+  Player(GstElement* pipeline, LaunchReporter& reporter)
+      : pipeline_(pipeline), reporter_(reporter), meter_(pipeline) {}
+
+  bool play() {
+    catch_signals();
+    const Owned<GstBus> bus(gst_element_get_bus(pipeline_));
+    if (gst_element_set_state(pipeline_, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
+      is_done_ = true;
+      while (const Owned<GstMessage> message{gst_bus_pop(bus.get())}) take(message.get());
+      if (!std::exchange(has_failed_, true)) reporter_.say("qtiqnn: the pipeline does not start");
+    }
+
+    // Some elements, such as the board's RTSP server, need the main context to run.
+    const auto on_message = [](GstBus*, GstMessage* message, gpointer self) -> gboolean {
+      static_cast<Player*>(self)->take(message);
+      return G_SOURCE_CONTINUE;
+    };
+    const auto on_tick = [](gpointer self) -> gboolean {
+      static_cast<Player*>(self)->tick();
+      return G_SOURCE_CONTINUE;
+    };
+    gst_bus_add_watch(bus.get(), on_message, this);
+    const guint ticks = g_timeout_add(between_ticks.count(), on_tick, this);
+    while (!is_done_) g_main_context_iteration(nullptr, TRUE);
+    g_source_remove(ticks);
+    gst_bus_remove_watch(bus.get());
+
+    // Elements have their last word as they stop, such as a count of lost records.
+    const std::string summary = meter_.summary();
+    gst_element_set_state(pipeline_, GST_STATE_READY);
+    const auto last_words = static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+    while (const Owned<GstMessage> message{gst_bus_pop_filtered(bus.get(), last_words)})
+      take(message.get());
+    gst_element_set_state(pipeline_, GST_STATE_NULL);
+    if (meter_.frames() > 0) reporter_.say(summary);
+    return !has_failed_;
+  }
+
+ private:
+  void take(GstMessage* message) {
+    switch (GST_MESSAGE_TYPE(message)) {
+      case GST_MESSAGE_EOS:
+        is_done_ = true;
+        break;
+      case GST_MESSAGE_ERROR:
+        // Those that follow are its consequences.
+        if (!std::exchange(has_failed_, true))
+          reporter_.say("qtiqnn: " + text_of(message, gst_message_parse_error));
+        if (meter_.frames() == 0) is_done_ = true;
+        if (!is_done_) begin_to_end();
+        break;
+      case GST_MESSAGE_WARNING:
+        reporter_.say("warning: " + text_of(message, gst_message_parse_warning));
+        break;
+      case GST_MESSAGE_INFO:
+        reporter_.say(text_of(message, gst_message_parse_info));
+        break;
+      case GST_MESSAGE_LATENCY:
+        gst_bin_recalculate_latency(GST_BIN(pipeline_));
+        break;
+      case GST_MESSAGE_CLOCK_LOST:
+        gst_element_set_state(pipeline_, GST_STATE_PAUSED);
+        gst_element_set_state(pipeline_, GST_STATE_PLAYING);
+        break;
+      default:
+        break;
+    }
+  }
+
+  // On another thread, since a source takes EOS only when downstream is not blocking it.
+  void begin_to_end() {
+    if (moved_at_) return;
+    moved_at_ = Clock::now();
+    const auto send = [](GstElement* pipeline, gpointer) {
+      gst_element_send_event(pipeline, gst_event_new_eos());
+    };
+    gst_element_call_async(pipeline_, send, nullptr, nullptr);
+  }
+
+  void tick() {
+    if (first_signal_at != 0 && !moved_at_) {
+      reporter_.say("Finishing. Another interrupt stops at once.");
+      begin_to_end();
+    }
+    if (moved_at_) watch_the_ending();
+
+    const Clock::time_point now = Clock::now();
+    if (now - shown_at_ < (reporter_.is_on_terminal() ? 1s : between_logged_)) return;
+    shown_at_ = now;
+    between_logged_ = std::min(2 * between_logged_, slowest_logged_progress);
+    reporter_.show_progress(meter_.progress());
+  }
+
+  void watch_the_ending() {
+    const std::uint64_t frames = meter_.frames();
+    if (std::exchange(frames_, frames) != frames) moved_at_ = Clock::now();
+    if (Clock::now() - *moved_at_ < (has_failed_ ? patience_after_error : patience)) return;
+    is_done_ = true;
+    if (!std::exchange(has_failed_, true)) {
+      reporter_.say(
+          fmt::format("qtiqnn: the pipeline has not finished after {} s without a frame, "
+                      "so a recording may not play",
+                      patience.count()));
+    }
+  }
+
+  GstElement* pipeline_;
+  LaunchReporter& reporter_;
+  FrameMeter meter_;
+  bool is_done_ = false;
+  bool has_failed_ = false;
+  /// From the sending of EOS on: when the count of frames last changed.
+  std::optional<Clock::time_point> moved_at_;
+  std::uint64_t frames_ = 0;
+  Clock::time_point shown_at_ = Clock::now();
+  std::chrono::seconds between_logged_ = first_logged_progress;
+};
+
+}  // namespace
+
+bool play_pipeline(GstElement* pipeline, LaunchReporter& reporter) {
+  return Player(pipeline, reporter).play();
+}
+
+}  // namespace qtiqnn
