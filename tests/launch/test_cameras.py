@@ -6,6 +6,7 @@ import re
 import signal
 import time
 import urllib.parse
+from pathlib import Path
 
 import pytest
 
@@ -190,3 +191,21 @@ def test_a_file_ends_and_its_decoder_gets_the_properties_that_it_has(start, vide
     assert done.stdout.count('{"frame":') == 10
     assert "avdec_h264-0: max-threads = 3" in done.stdout
     assert done.stderr == ""
+
+
+def drive(start, *arguments):
+    done = start("/usr/bin/python3", Path(__file__).with_name("drive_source.py"), *arguments).end()
+    assert done.stderr == ""
+    return done.records()[0]
+
+
+def test_an_application_pauses_and_restarts_a_camera(start, camera):
+    seen = drive(start, "camera", camera().start().url())
+    assert seen["live"]
+    assert seen["connections"] == [2] * 4
+    assert seen["files"][-1] == seen["files"][0]
+
+
+def test_an_application_seeks_in_a_file_and_restarts_it(start, videos):
+    seen = drive(start, "file", videos["long-red"])
+    assert (seen["stamps"], seen["duration"]) == ([30, 7], 60)

@@ -1,6 +1,7 @@
 // Real dmabufs. It needs root, vivid as /dev/video0 with one plane and /dev/video1 with two,
 // /dev/udmabuf, /dev/dma_heap/system and strace: see .ci/dmabuf.
 
+#include <fmt/format.h>
 #include <gst/allocators/allocators.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -312,6 +313,29 @@ TEST_F(Devices, TheExampleGivesACamerasBuffersToTheRuntime) {
                                           " 191 0 191 0 191 0 191 0"));
   }
   EXPECT_EQ(frames, 10);
+}
+
+TEST_F(Devices, TheShippedPipelinesReadACamera) {
+  const std::string model =
+      OnnxWriter()
+          .input("image", {1, 3, 8, 8})
+          .node("ReduceMean", {"image"}, "means", {{"axes", {2, 3}}, {"keepdims", {0}}})
+          .output("means", {1, 3})
+          .bytes();
+  const std::filesystem::path build =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../..";
+  for (const char* source : {"source=camera", "source=usb width=320 height=180"}) {
+    const std::string records = folder.write("records", "");
+    const std::string command = fmt::format(
+        "{0}/tools/qtiqnn launch {0}/../pipelines/classification.pipeline {1} model={2} "
+        "output=json >{3} & until test -s {3}; do kill -0 $! || exit 1; sleep 1; done; kill $!; "
+        "wait $!",
+        build.string(), source, folder.write("means.onnx", model), records);
+    ASSERT_EQ(std::system(command.c_str()), 0) << source;
+    std::string line;
+    std::getline(std::ifstream(records), line);
+    EXPECT_THAT(line, ::testing::HasSubstr("\"classifications\":[{")) << source;
+  }
 }
 
 }  // namespace
