@@ -21,7 +21,7 @@ GUIDES = {
     "qtiqnnimage": "results.md#qtiqnnimage",
     "qtiqnnsrc": "pipelines.md#cameras",
 }
-INHERITED = {"name", "parent", "qos"}
+INHERITED = {"async-handling", "message-forward", "name", "parent", "qos"}
 TYPES = {
     "Boolean": "boolean",
     "Boxed": "structure",
@@ -106,7 +106,7 @@ def property_row(name: str, blurb: str, flags: str, details: str) -> list[str]:
     default = summary.partition("Default:")[2].split(", ")[-1].strip()
     if "writable" not in flags:
         default = "read-only"
-    elif default == "null":
+    elif default in {"null", ""}:
         default = ""
     else:
         default = "`" + default.strip('"') + "`"

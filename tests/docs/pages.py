@@ -31,19 +31,19 @@ def rows_of(text):
     ]
 
 
+def commands_of(block):
+    """Each on one line with no comment, but for a here-document."""
+    lines = iter(block.replace("\\\n", "").splitlines())
+    for line in lines:
+        if document := re.search(r"<<'?(\w+)", line):
+            yield "\n".join([line, *iter(lines.__next__, document[1]), document[1]])
+        elif command := " ".join(re.sub(r"(^|\s)#.*", "", line).split()):
+            yield command
+
+
 def commands_in(page):
     """Those of its shell blocks, in order, and then any that its prose gives with arguments."""
-    commands = []
-    for language, block in FENCED.findall(text_of(page)):
-        assert language in {"sh", "ini", "json", "text"}, f"{page}: is this a command? {block}"
-        if language != "sh":
-            continue
-        lines = iter(block.replace("\\\n", "").splitlines())
-        for line in lines:
-            if document := re.search(r"<<'?(\w+)", line):
-                body = iter(lambda lines=lines: next(lines), document[1])
-                commands.append("\n".join([line, *body, document[1]]))
-            elif command := " ".join(re.sub(r"(^|\s)#.*", "", line).split()):
-                commands.append(command)
+    blocks = [block for language, block in FENCED.findall(text_of(page)) if language == "sh"]
     program = r"(\./run|qtiqnn [a-z]+|gst-[a-z]+-1\.0|meson|ninja|pip|python3|sudo|yolo) \S"
-    return commands + [span for span in code_spans(prose_of(page)) if re.match(program, span)]
+    in_prose = [span for span in code_spans(prose_of(page)) if re.match(program, span)]
+    return [command for block in blocks for command in commands_of(block)] + in_prose

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 
 import pytest
 
 from tests.conftest import ROOT
-from tests.docs.pages import commands_in
+from tests.docs.pages import FENCED, PAGES, commands_in, commands_of, text_of
 from tests.expected_objects import DETR_OBJECTS, overlap
 from tests.qnn.conftest import libraries
 
@@ -46,8 +47,10 @@ def shell(build, clip, launch, tmp_path):
     )
     (tmp_path / "run").write_text(f'#!/bin/sh\nexec {shlex.quote(str(ROOT / "run"))} "$@"\n')
     (tmp_path / "run").chmod(0o755)
-    (tmp_path / "pipelines").symlink_to(ROOT / "pipelines")
+    (tmp_path / "share/qtiqnn").mkdir(parents=True)
+    (tmp_path / "share/qtiqnn/pipelines").symlink_to(ROOT / "pipelines")
     environment = os.environ | {
+        "XDG_DATA_HOME": tmp_path / "share",
         "PATH": f"{build / 'tools'}:{os.environ['PATH']}",
         "GST_PLUGIN_PATH": build / "gst",
         "GST_REGISTRY": build / "tests/launch-registry.bin",
@@ -83,6 +86,27 @@ def test_what_is_not_run_is_still_printed():
     assert NOT_RUN.keys() <= {*commands_in(README), *commands_in(GUIDE)}
 
 
+@pytest.mark.parametrize("page", [README, GUIDE])
+def test_no_command_hides_in_another_kind_of_block(page):
+    assert {language for language, _ in FENCED.findall(text_of(page))} <= {"sh", "text"}
+
+
+def test_every_pipeline_in_the_manual_passes_a_check(shell, tmp_path):
+    """So it names only elements, properties and parameters of ours that exist."""
+    checks = []
+    for page in PAGES:
+        blocks = [block for language, block in FENCED.findall(text_of(page)) if language == "sh"]
+        for command in (command for block in blocks for command in commands_of(block)):
+            if command.startswith("qtiqnn launch "):
+                checks.append(command.removesuffix(" --print") + " --check")
+            elif command.startswith("gst-launch-1.0 "):
+                file = tmp_path / f"{page.stem}-{len(checks)}.pipeline"
+                file.write_text(re.sub(r"^gst-launch-1\.0( -\w)*", "", command))
+                checks.append(f"qtiqnn launch {file.name} --check")
+    assert len(checks) > 20
+    assert not re.search(r"lacks.*\bqtiqnn", shell(checks))
+
+
 def test_the_readme(shell, fetched, tmp_path):
     fetched("detr-resnet-50")
     commands = commands_in(README)
@@ -91,6 +115,7 @@ def test_the_readme(shell, fetched, tmp_path):
     assert_finds_the_walkers(tmp_path / "demo-output/results.jsonl")
     assert (tmp_path / "demo-output/last-frame.jpg").read_bytes().startswith(b"\xff\xd8")
     assert_finds_the_walkers(tmp_path / "street.jsonl")
+    assert b"moov" in (tmp_path / "tracked.mp4").read_bytes()
 
 
 @pytest.fixture
