@@ -64,10 +64,7 @@ Result<abi::Handle> MemoryHandles::handle_for(const Registration& memory,
     return known->second.handle.get();
   Result<Entry> entry = add(memory, tensor, MemoryRole::tensor);
   if (!entry && is_restart(entry.error())) return entry.error();
-  if (!entry && !std::exchange(has_warned_, true)) {
-    session_.log()(session_.is_emulator() ? LogLevel::info : LogLevel::warning,
-                   "tensors are copied to and from the device: {}", entry.error().message);
-  }
+  if (!entry) session_.tell_of_copies(entry.error());
   return entries_.emplace(&memory, entry ? *std::move(entry) : Entry{memory.weak_from_this()})
       .first->second.handle.get();
 }

@@ -15,9 +15,8 @@ namespace qtiqnn::qnn {
 /// execution first needs it, so that a restart of the NPU, which voids them all, needs no list.
 class MemoryHandles {
  public:
-  /// `has_warned` is set with the first refusal, which is the only one that is logged.
-  MemoryHandles(const Session& session, abi::Handle context, bool& has_warned)
-      : session_(session), context_(context), has_warned_(has_warned) {}
+  MemoryHandles(const Session& session, abi::Handle context)
+      : session_(session), context_(context) {}
 
   /// Null if the backend refuses the memory. It fails only if the NPU has restarted.
   Result<abi::Handle> handle_for(const Registration& memory, const abi::Tensor& tensor);
@@ -43,7 +42,6 @@ class MemoryHandles {
 
   const Session& session_;
   abi::Handle context_;
-  bool& has_warned_;
   std::map<std::pair<dev_t, ino_t>, std::weak_ptr<SharedBuffer>> buffers_;
   std::map<const Registration*, Entry> entries_;
 };

@@ -9,11 +9,10 @@ namespace qtiqnn::qnn {
 
 using ContextOption = abi::ContextConfig::Option;
 
-NativeContext::NativeContext(const Setup& setup, bool& has_warned)
+NativeContext::NativeContext(const Setup& setup)
     : setup_(setup),
       session_(*setup.session),
       functions_(session_.functions()),
-      has_warned_(has_warned),
       vote_(session_, setup.settings, setup.options.device),
       context_([free = functions_.context_free](abi::Handle context) {
         return call(free, context, nullptr);
@@ -125,7 +124,7 @@ Status NativeContext::load(const ContextBinary& binary, const std::vector<std::s
                            const NativeBuffers& buffers) {
   const bool is_deferred = buffers.weights || buffers.scratch;
   QTIQNN_TRY(create_from(binary, names, is_deferred));
-  memory_.emplace(session_, context_.get(), has_warned_);
+  memory_.emplace(session_, context_.get());
   Listener listener(&session_.log());
   if (buffers.weights) QTIQNN_TRY(memory_->lend(*buffers.weights, abi::htp::Memory::Kind::weights));
   if (buffers.scratch)
@@ -156,7 +155,7 @@ Status NativeContext::open(const Recipe& recipe, const std::vector<std::string>&
   if (const auto* binary = std::get_if<ContextBinary>(&recipe))
     return load(*binary, names, buffers);
   QTIQNN_TRY(compose(std::get<std::vector<Composer>>(recipe)));
-  memory_.emplace(session_, context_.get(), has_warned_);
+  memory_.emplace(session_, context_.get());
   return {};
 }
 

@@ -17,8 +17,8 @@ namespace qtiqnn::qnn {
 /// uses it.
 class NativeContext {
  public:
-  /// Until `open` succeeds it is empty. `has_warned` is as for `MemoryHandles`.
-  NativeContext(const Setup& setup, bool& has_warned);
+  /// Until `open` succeeds it is empty.
+  explicit NativeContext(const Setup& setup);
   NativeContext(const NativeContext&) = delete;
   NativeContext& operator=(const NativeContext&) = delete;
   ~NativeContext();
@@ -57,7 +57,6 @@ class NativeContext {
   const Setup& setup_;
   const Session& session_;
   const abi::Functions& functions_;
-  bool& has_warned_;
   abi::Handle first_of_group_ = nullptr;
   // They are freed from the last to the first.
   OwnedHandle device_;

@@ -49,8 +49,7 @@ class Program::Keeper {
   }
 
   Result<MemoryUse> measure() {
-    return NativeContext(*setup, has_warned_of_memory_)
-        .measure(std::get<ContextBinary>(recipe), names);
+    return NativeContext(*setup).measure(std::get<ContextBinary>(recipe), names);
   }
 
   void launch(const std::string& name, const std::shared_ptr<Flight>& flight) {
@@ -76,11 +75,8 @@ class Program::Keeper {
   }
 
   void give_up(Ability ability, const Error& cause) {
-    if (!std::exchange(abilities_.*ability, false)) return;
-    if (ability == &Abilities::registered_memory) {
-      setup->session->log()(LogLevel::warning, "tensors are copied to and from the device: {}",
-                            cause.message);
-    }
+    abilities_.*ability = false;
+    if (ability == &Abilities::registered_memory) setup->session->tell_of_copies(cause);
   }
 
   void vote() {
@@ -102,7 +98,7 @@ class Program::Keeper {
 
  private:
   Status open() {
-    auto context = std::make_unique<NativeContext>(*setup, has_warned_of_memory_);
+    auto context = std::make_unique<NativeContext>(*setup);
     const Status opened = context->open(recipe, names, buffers_, epoch_ > 0);
     if (!opened && (epoch_ == 0 || is_restart(opened.error()))) return opened.error();
     if (!opened) {
@@ -131,7 +127,6 @@ class Program::Keeper {
       .async = setup->settings.native_async && library().claims(abi::Capability::async_execution),
       .signals = library().claims(abi::Capability::abort_signals),
       .registered_memory = setup->settings.registers_memory};
-  bool has_warned_of_memory_ = false;
   NativeBuffers buffers_;
   std::vector<std::pair<std::string, Work>> changes_;
   int epoch_ = 0;

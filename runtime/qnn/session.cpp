@@ -68,6 +68,12 @@ void Session::set_log_level(LogLevel level) const {
     call(functions().log_set_level, native_log(), Listener::level_for(level));
 }
 
+void Session::tell_of_copies(const Error& cause) const {
+  if (has_told_of_copies_.exchange(true)) return;
+  log()(is_emulator() ? LogLevel::info : LogLevel::warning,
+        "tensors are copied to and from the device: {}", cause.message);
+}
+
 void Session::add_op_package(OpPackageName package) {
   const std::lock_guard lock(mutex_);
   op_packages_.push_back(std::move(package));

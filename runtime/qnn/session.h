@@ -2,6 +2,7 @@
 
 #include <qtiqnn/backend.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -46,6 +47,8 @@ class Session {
   bool is_emulator() const;
 
   void set_log_level(LogLevel level) const;
+  /// Logs that the library has refused to share memory, the first time only.
+  void tell_of_copies(const Error& cause) const;
 
   /// It is registered once the first device exists, as QNN's order of calls has it.
   void add_op_package(OpPackageName package);
@@ -62,6 +65,7 @@ class Session {
   OwnedHandle native_log_;
   OwnedHandle backend_;
   std::vector<Hardware> hardware_;
+  mutable std::atomic<bool> has_told_of_copies_ = false;
 
   mutable std::mutex mutex_;
   std::vector<OpPackageName> op_packages_;  // guarded by mutex_

@@ -66,6 +66,15 @@ TEST_F(QnnMemory, RefusedMemoryIsPassedAsItIsWithOneWarning) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("tensors are copied")));
 }
 
+TEST_F(QnnMemory, TwoKindsOfRefusalShareTheWarning) {
+  // The part at an offset is refused, and then the handles of the others.
+  rules("refuse custom; fail notify code=8003 times=1");
+  bind();
+  expect_results();
+  EXPECT_THAT(calls("graph_execute_async").back(), HasSubstr("registered=0"));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("tensors are copied")));
+}
+
 TEST_F(QnnMemory, AnExecutionThatRefusesTheHandlesIsMadeAgainWithoutThem) {
   rules("fail notify code=8003 times=1");
   bind();
