@@ -1,6 +1,7 @@
 #include <qtiqnn/backend.h>
 
 #include "runtime/binary/context_file.h"
+#include "runtime/core/backend_choice.h"
 #include "runtime/core/context_creation.h"
 #include "runtime/core/context_finalizing.h"
 #include "runtime/core/op_package_state.h"
@@ -35,20 +36,6 @@ Result<Context> unfinalized_binary(const Backend& backend, const ByteSource& sou
   if (!load.graph.empty()) options.enabled_graphs.push_back(load.graph);
   return context_from_binary(Internals::state(backend), source, options, load.op_packages, false,
                              call);
-}
-
-Result<Context> unfinalized_model(const Backend& backend, const ByteSource& source,
-                                  const LoadOptions& load, const ContextOptions& options,
-                                  const Call& call) {
-  const auto start = Watch::Clock::now();
-  Context context = QTIQNN_TRY(
-      source.named(new_context(Internals::state(backend), options, ContextOrigin::model)));
-  auto imported = std::make_shared<const GraphSource>(
-      QTIQNN_TRY(import_model_file(source, load, call.watch())));
-  call.record(EventKind::load, source.path().empty() ? imported->form.name() : source.path(),
-              start);
-  QTIQNN_TRY(context.add_graph(Internals::make<Model>(std::move(imported))));
-  return context;
 }
 
 Backend backend_of(std::unique_ptr<const Driver> driver, std::shared_ptr<Log> log) {
@@ -88,21 +75,31 @@ Result<Context> unfinalized_opaque(Backend backend, const ByteSource& source,
   return context;
 }
 
-/// Empty for a format of ours. The cpu backend leaves an EPContext model to the importer, which
-/// refuses it, rather than read every ONNX file twice.
-std::string_view native_format_for(const Backend& backend, const ByteSource& source) {
-  const std::string_view format = native_format::of(source);
-  if (!format.empty() || backend.is_embedded()) return format;
-  const Result<std::vector<ModelSignature>> graphs = inspect_model_file(source);
-  return graphs && graphs->front().format == native_format::ep_context ? native_format::ep_context
-                                                                       : "";
+Result<Context> unfinalized_model(const Backend& backend, const ByteSource& source,
+                                  const LoadOptions& load, const ContextOptions& options,
+                                  const Call& call) {
+  const auto start = Watch::Clock::now();
+  QTIQNN_TRY(source.named(validate(options)));
+  Result<GraphSource> imported = import_model_file(source, load, call.watch());
+  // Only parsing tells an EPContext model, which the importer refuses with this code.
+  if (!imported && imported.error().code == ErrorCode::binary_configuration &&
+      !backend.is_embedded()) {
+    return source.named(
+        unfinalized_opaque(backend, source, native_format::ep_context, load, options, call));
+  }
+  auto graph = std::make_shared<const GraphSource>(QTIQNN_TRY(std::move(imported)));
+  Context context = QTIQNN_TRY(
+      source.named(new_context(Internals::state(backend), options, ContextOrigin::model)));
+  call.record(EventKind::load, source.path().empty() ? graph->form.name() : source.path(), start);
+  QTIQNN_TRY(context.add_graph(Internals::make<Model>(std::move(graph))));
+  return context;
 }
 
 Result<Context> unfinalized(const Backend& backend, const ByteSource& source, bool must_be_binary,
                             const LoadOptions& load, const ContextOptions& options,
                             const Call& call) {
   const bool is_ours = starts_as(binary::context_file_kind, source);
-  const std::string_view format = is_ours ? "" : native_format_for(backend, source);
+  const std::string_view format = is_ours ? "" : native_format::of(source);
   if (must_be_binary ? format == native_format::context : !format.empty())
     return source.named(unfinalized_opaque(backend, source, format, load, options, call));
   if (is_ours || must_be_binary)
@@ -120,17 +117,27 @@ Result<Context> load_from(const Backend& backend, const ByteSource& source, bool
   return context;
 }
 
-Result<std::unique_ptr<const Driver>> driver_named(std::string_view name,
-                                                   const std::string& system_library,
-                                                   const std::shared_ptr<Log>& log) {
-  if (name == "cpu") return cpu::open_driver();
-  if (name != "auto") return qnn::open_driver(name, system_library, log);
-  auto npu = qnn::open_driver("htp", system_library, log);
-  if (npu && (*npu)->facts().is_emulated) return cpu::open_driver();
-  const Status works = npu ? (*npu)->probe() : npu.error();
-  if (works) return npu;
-  (*log)(LogLevel::info, "the NPU is not used: {}", works.error().message);
-  return cpu::open_driver();
+Result<Backend> open_named(const std::string& name, const BackendOptions& options) {
+  const auto log = std::make_shared<Log>(options.log, options.log_level);
+  Backend backend =
+      backend_of(QTIQNN_TRY(name == "cpu" ? cpu::open_driver()
+                                          : qnn::open_driver(name, options.system_library, log)),
+                 log);
+  Internals::state(backend)->system_library = options.system_library;
+  return backend;
+}
+
+/// With no model to try, a backend works if its device opens.
+Result<Backend> open_first_that_works(const BackendOptions& options) {
+  std::optional<Backend> chosen;
+  const auto probe = [&](const Backend& backend) {
+    chosen = backend;
+    return Internals::state(backend)->driver->probe();
+  };
+  const std::string passed_over =
+      QTIQNN_TRY(on_first_backend_that_works("auto", options, false, probe));
+  if (!passed_over.empty()) chosen->log(LogLevel::info, "passed over " + passed_over);
+  return *std::move(chosen);
 }
 
 }  // namespace
@@ -138,10 +145,7 @@ Result<std::unique_ptr<const Driver>> driver_named(std::string_view name,
 Result<Backend> Backend::open(std::string_view name, BackendOptions options) {
   QTIQNN_TRY(check_level(options.log_level));
   if (options.safety) return fail(ErrorCode::unsupported, "safety mode is not implemented");
-  const auto log = std::make_shared<Log>(std::move(options.log), options.log_level);
-  Backend backend = backend_of(QTIQNN_TRY(driver_named(name, options.system_library, log)), log);
-  backend.state_->system_library = std::move(options.system_library);
-  return backend;
+  return name == "auto" ? open_first_that_works(options) : open_named(std::string(name), options);
 }
 
 std::string_view Backend::name() const {
