@@ -11,11 +11,24 @@ constexpr Family backend_calls{QTIQNN_BACKEND_ERROR_INVALID_ARGUMENT,
                                QTIQNN_BACKEND_ERROR_INVALID_HANDLE};
 constexpr Family device_calls{QTIQNN_ERROR_INVALID_ARGUMENT, QTIQNN_DEVICE_ERROR_INVALID_HANDLE};
 
-qtiqnn_status create(const char* name, qtiqnn_log_fn log, void* user, qtiqnn_backend* handle) {
+Result<SafetyOptions> safety_options(const qtiqnn_safety_options& given) {
+  QTIQNN_TRY(require_unused(given.reserved));
+  SafetyOptions options;
+  if (given.load_deadline_ms > 0)
+    options.load_deadline = std::chrono::milliseconds(given.load_deadline_ms);
+  if (given.execution_deadline_ms > 0)
+    options.execution_deadline = std::chrono::milliseconds(given.execution_deadline_ms);
+  return options;
+}
+
+/// `safety` is null for the ordinary mode.
+qtiqnn_status open_backend(const char* name, const qtiqnn_safety_options* safety, qtiqnn_log_fn log,
+                           void* user, qtiqnn_backend* handle) {
   const auto work = [&]() -> Status {
     QTIQNN_TRY(require(name, "the name"));
     QTIQNN_TRY(require(handle, "the new handle"));
     BackendOptions options;
+    if (safety != nullptr) options.safety = QTIQNN_TRY(safety_options(*safety));
     if (log != nullptr) {
       options.log = [log, user](LogLevel level, std::string_view message) {
         log(user, static_cast<qtiqnn_log_level>(level), std::string(message).c_str());
@@ -36,6 +49,16 @@ qtiqnn_status create(const char* name, qtiqnn_log_fn log, void* user, qtiqnn_bac
                {{ErrorCode::not_found, QTIQNN_BACKEND_ERROR_CANNOT_INITIALIZE}});
 }
 
+qtiqnn_status create(const char* name, qtiqnn_log_fn log, void* user, qtiqnn_backend* handle) {
+  return open_backend(name, nullptr, log, user, handle);
+}
+
+qtiqnn_status create_in_safety_mode(const char* name, const qtiqnn_safety_options* safety,
+                                    qtiqnn_log_fn log, void* user, qtiqnn_backend* handle) {
+  constexpr qtiqnn_safety_options usual{};
+  return open_backend(name, safety != nullptr ? safety : &usual, log, user, handle);
+}
+
 qtiqnn_status set_log_level(qtiqnn_backend handle, qtiqnn_log_level level) {
   return enter(backend_calls, handle, [&](BackendObject& object) {
     return object.backend.set_log_level(LogLevel{level});
@@ -53,6 +76,9 @@ qtiqnn_status register_op_package(qtiqnn_backend handle, const char* path, const
   const auto work = [&](BackendObject& object) -> Status {
     QTIQNN_TRY(require(path, "the path"));
     QTIQNN_TRY(require(provider, "the provider"));
+    // Before any of its code runs.
+    if (object.backend.safety() && (sha256 == nullptr || *sha256 == '\0'))
+      return fail(ErrorCode::not_permitted, "op package {}: safety mode needs its SHA-256", path);
     const OpPackage package =
         QTIQNN_TRY(OpPackage::load(path, provider, sha256 != nullptr ? sha256 : ""));
     return object.backend.register_op_package(package);
@@ -104,6 +130,7 @@ const qtiqnn_backend_v1 backend_table{
     .get_version = get_text<&BackendObject::version>,
     .get_build_id = get_text<&BackendObject::build_id>,
     .register_op_package = register_op_package,
+    .create_in_safety_mode = create_in_safety_mode,
 };
 
 const qtiqnn_device_v1 device_table{

@@ -78,11 +78,12 @@ qtiqnn_status get_custom_config_at(qtiqnn_context_config handle, std::uint32_t i
   });
 }
 
-qtiqnn_status set_oem_key(qtiqnn_context_config handle, const char* key) {
+template <std::string ContextOptions::* member>
+qtiqnn_status set_text(qtiqnn_context_config handle, const char* value) {
   return enter(context_calls, handle, [&](Config& config) -> Status {
-    QTIQNN_TRY(require(key, "the key"));
+    QTIQNN_TRY(require(value, "the text"));
     return change(config,
-                  [text = std::string(key)](ContextOptions& options) { options.oem_key = text; });
+                  [text = std::string(value)](ContextOptions& options) { options.*member = text; });
   });
 }
 
@@ -197,7 +198,7 @@ const qtiqnn_context_config_v1 context_config_table{
     .get_custom_config_at = get_custom_config_at,
     .set_priority = set<&ContextOptions::priority>,
     .get_priority = get<&ContextOptions::priority>,
-    .set_oem_key = set_oem_key,
+    .set_oem_key = set_text<&ContextOptions::oem_key>,
     .get_oem_key = get_oem_key,
     .set_async_queue_depth = set_async_queue_depth,
     .get_async_queue_depth = get_async_queue_depth,
@@ -216,6 +217,7 @@ const qtiqnn_context_config_v1 context_config_table{
     .set_shared_scratch = set_shared_scratch,
     .set_precision = set<&ContextOptions::precision>,
     .get_precision = get<&ContextOptions::precision>,
+    .set_safety_record = set_text<&ContextOptions::safety_record>,
 };
 
 const qtiqnn_custom_config_v1 custom_config_table{

@@ -38,6 +38,7 @@ class Loader {
                   "a model is one graph, so it takes no enabled graphs; choose it with the setting "
                   "graph=NAME");
     }
+    if (backend_.safety()) return load_prepared();
     if (source_.is_binary()) {
       const ModelSignature signature = QTIQNN_TRY(source_.inspect());
       QTIQNN_TRY(check_inputs(signature));
@@ -65,6 +66,24 @@ class Loader {
     QTIQNN_TRY(
         about(source_.path(), shape_at(image, description_.input_size, settings_.batch_size)));
     return {};
+  }
+
+  /// Safety mode takes the user's binary as it is, and nothing but its own load may read that.
+  Result<LoadedModel> load_prepared() const {
+    LoadOptions load{.graph = description_.graph.value_or("")};
+    const auto outputs =
+        description_.outputs ? outputs_to_compute(description_) : std::vector<std::string>();
+    if (source_.is_native()) load.outputs = outputs;
+    Context context =
+        QTIQNN_TRY(source_.load_whole(backend_, load, settings_.context, settings_.call));
+    const Graph graph = QTIQNN_TRY(context.graph());
+    if (!outputs.empty() && !std::ranges::equal(graph.outputs(), outputs, {}, &TensorInfo::name)) {
+      return fail(ErrorCode::not_permitted,
+                  "{}: in safety mode its outputs are fixed; choose them when compiling the model",
+                  source_.path());
+    }
+    QTIQNN_TRY(check_inputs({.inputs = graph.inputs()}));
+    return described(std::move(context), false);
   }
 
   /// As it is, if it is packed for this engine. If not, the cache saves packing it at every start.

@@ -62,6 +62,7 @@ subdir('cpu')
 subdir('qnn')
 subdir('qnn/abi')
 subdir('core')
+subdir('core/safety')
 subdir('quantizer')
 
 runtime_deps = [base_dep, hwy_dep, json_dep, reader_deps, threads_dep, cpp.find_library('dl', required: false)]
@@ -78,6 +79,7 @@ foreach name, sources : {
   'graph': graph_sources,
   'binary': binary_sources,
   'quantizer': quantizer_sources,
+  'safety': safety_sources,
   'qnn-translate': qnn_translate_sources,
   'kernels': kernel_sources,
   'build-id': build_id,

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/base/errors.h"
-#include "tools/input_list.h"
 #include "tools/printing.h"
+#include "tools/sample_inputs.h"
 #include "tools/timing.h"
 
 namespace qtiqnn {
@@ -88,11 +88,6 @@ void print_text(const Report& report) {
   if (!timing.layers.empty()) print_layers(timing.layers);
 }
 
-Result<std::vector<Tensor>> inputs_for(const Graph& graph, const std::string& list) {
-  if (list.empty()) return seeded_inputs(graph);
-  return QTIQNN_TRY(InputList::read(list, graph.inputs(), InputType::float32)).load(0);
-}
-
 }  // namespace
 
 Status bench(const BenchArguments& arguments) {
@@ -115,7 +110,7 @@ Status bench(const BenchArguments& arguments) {
     graph = ready.graph;
     return {};
   }));
-  std::vector<Tensor> inputs = QTIQNN_TRY(inputs_for(*graph, arguments.input_list));
+  std::vector<Tensor> inputs = QTIQNN_TRY(sample_inputs(*graph, arguments.input_list));
   report.timing = QTIQNN_TRY(
       about(report.model, time_graph(*graph, std::move(inputs), arguments.runs, arguments.layers)));
   if (arguments.json) {

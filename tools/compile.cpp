@@ -7,9 +7,11 @@
 
 #include "models/plain_text.h"
 #include "runtime/base/errors.h"
+#include "runtime/core/safety/preparation.h"
 #include "runtime/import/native_format.h"
 #include "tools/description_beside.h"
 #include "tools/printing.h"
+#include "tools/sample_inputs.h"
 
 namespace qtiqnn {
 namespace {
@@ -39,7 +41,9 @@ class Compilation {
       const std::string_view format = native_format::of_file(source.path());
       if (format == native_format::context) {
         return fail(ErrorCode::invalid_argument,
-                    "{} is compiled already; give the model that it was made from", source.path());
+                    "{} is compiled already; give the model that it was made from. With --safety "
+                    "and itself as the output, it gets a safety record",
+                    source.path());
       }
       const bool is_foreign = format == native_format::dlc || format == native_format::library;
       QTIQNN_TRY(is_foreign ? add_foreign(source, one) : add_imported(source, one));
@@ -108,6 +112,40 @@ class Compilation {
   std::set<std::string> used_;
 };
 
+Result<KnownAnswerOptions> known_answers_for(const CompileArguments& arguments,
+                                             std::size_t graphs) {
+  std::vector<std::string> lists = arguments.known_answer_inputs;
+  if (!lists.empty() && lists.size() != graphs) {
+    return fail(ErrorCode::invalid_argument,
+                "--known-answer-inputs names {} lists, but takes one for each of {} graphs",
+                lists.size(), graphs);
+  }
+  lists.resize(graphs);
+  auto inputs = [lists, next = std::size_t{0}](const Graph& graph) mutable {
+    return sample_inputs(graph, lists.at(next++));
+  };
+  return KnownAnswerOptions{std::move(inputs), arguments.known_answer_tolerance};
+}
+
+/// For a binary from Qualcomm's own tools, which is left as it is.
+bool needs_only_record(const CompileArguments& arguments) {
+  std::error_code failure;
+  return arguments.for_safety && arguments.models.size() == 1 &&
+         fs::equivalent(arguments.models.front(), arguments.output, failure) &&
+         native_format::of_file(arguments.output) == native_format::context;
+}
+
+Status write_only_record(const CompileArguments& arguments, const Backend& backend,
+                         ContextOptions options) {
+  const std::string& path = arguments.output;
+  const std::size_t graphs = QTIQNN_TRY(Model::inspect(path, backend.system_library())).size();
+  options.savable = false;
+  QTIQNN_TRY(
+      backend.write_safety_record(path, QTIQNN_TRY(known_answers_for(arguments, graphs)), options));
+  print_field("Wrote", safety::record_path_for(path));
+  return {};
+}
+
 void print_list(std::string_view label, const std::vector<std::string>& items) {
   for (const std::string& item : items) print_field(std::exchange(label, ""), item);
 }
@@ -155,11 +193,14 @@ Status compile(const CompileArguments& arguments) {
   if (!arguments.target.empty() && is_cpu)
     saving.targets = QTIQNN_TRY(parse_targets(arguments.target));
   if (!arguments.target.empty() && !is_cpu) options.custom["target"] = arguments.target;
+  if (needs_only_record(arguments)) return write_only_record(arguments, backend, options);
   // Before the work, this fails for a backend that saves nothing.
   QTIQNN_TRY(backend.packing(options));
   Context context = QTIQNN_TRY(backend.create_context(options));
   const std::vector<DescribedGraph> described =
       QTIQNN_TRY(Compilation(arguments, backend, context).add_all());
+  if (arguments.for_safety)
+    saving.known_answers = QTIQNN_TRY(known_answers_for(arguments, described.size()));
   QTIQNN_TRY(context.finalize());
   QTIQNN_TRY(context.save(arguments.output, saving));
   const std::vector<std::string> descriptions =
@@ -169,6 +210,7 @@ Status compile(const CompileArguments& arguments) {
   std::error_code failure;
   print_field("Wrote", fmt::format("{}, {}", arguments.output,
                                    readable_size(fs::file_size(arguments.output, failure))));
+  if (arguments.for_safety && !is_cpu) print_field("", safety::record_path_for(arguments.output));
   print_list("", descriptions);
   std::vector<std::string> names(described.size());
   std::ranges::transform(described, names.begin(), &DescribedGraph::name);
@@ -178,7 +220,9 @@ Status compile(const CompileArguments& arguments) {
   print_field("Packed for", first.packed_for.empty()
                                 ? "no engine"
                                 : fmt::to_string(fmt::join(first.packed_for, ", ")));
-  if (!is_cpu) print_field("Needs", first.version + " or later where it runs");
+  if (!is_cpu)
+    print_field("Needs",
+                first.version + (arguments.for_safety ? "" : " or later") + " where it runs");
   return {};
 }
 

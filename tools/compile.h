@@ -21,6 +21,10 @@ struct CompileArguments {
   std::string target;
   /// Further outputs, each as "GRAPH:TENSOR".
   std::vector<std::string> further_outputs;
+  bool for_safety = false;
+  /// An input list for each graph in turn, or none for random inputs.
+  std::vector<std::string> known_answer_inputs;
+  std::optional<double> known_answer_tolerance;
 };
 
 /// Comma-separated instruction sets, architectures and boards, or "none".

@@ -13,6 +13,7 @@
 #include "runtime/import/native_format.h"
 #include "tools/description_template.h"
 #include "tools/printing.h"
+#include "tools/safety_report.h"
 #include "vision/conversion_choice.h"
 #include "vision/described_decoder.h"
 #include "vision/further_inputs.h"
@@ -106,7 +107,10 @@ Status add_loaded(const Assignment& assignment, const ModelArguments& arguments,
   return {};
 }
 
-Result<Json> gather(const ModelArguments& arguments) {
+Result<Json> gather(const ModelArguments& given) {
+  // Only the audit is made in safety mode, which would refuse to tell the rest.
+  ModelArguments arguments = given;
+  arguments.backend.options.safety.reset();
   const Backend backend = QTIQNN_TRY(arguments.backend.open());
   ModelSource source = QTIQNN_TRY(arguments.source());
   // A description with no model for the CPU is still worth showing.
@@ -141,6 +145,7 @@ Result<Json> gather(const ModelArguments& arguments) {
   for (const InstructionSet set : supported_instruction_sets()) {
     report["instruction_sets"].push_back(to_string(set));
   }
+  if (given.backend.options.safety) report["safety"] = safety_report(source, signature, given);
   return report;
 }
 
@@ -205,6 +210,7 @@ void print_text(const Json& report) {
   if (report.value("backend", "cpu") != "cpu") print_if_there("Backend", "backend");
   print_if_there("Kernels", "instruction_sets");
   print_if_there("Cannot load", "load_error");
+  if (report.contains("safety")) print_safety_report(report["safety"]);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ constexpr const char* version = "qtiqnn " QTIQNN_VERSION;
 constexpr int most_threads = 1024;
 constexpr int most_devices = 255;
 constexpr int most_samples = 100'000;
+constexpr int an_hour_in_ms = 3'600'000;
 constexpr int most_runs = 100'000'000;
 
 int failure(const std::string& message, int status = exit_failure) {
@@ -149,7 +150,28 @@ void add_precision(CLI::App& command, ModelArguments& arguments) {
              "fast lets float layers compute in bf16 or fp16 (default: full)");
 }
 
+void add_safety(CLI::App& command, ModelArguments& arguments, const std::string& help) {
+  std::optional<SafetyOptions>& safety = arguments.backend.options.safety;
+  // It comes first, as options are read in the order in which they were added.
+  CLI::Option* flag = command.add_flag_callback("--safety", [&safety] { safety.emplace(); }, help);
+  const auto add_deadline = [&](const std::string& name, auto member, const std::string& what) {
+    const auto set = [&safety, member](int milliseconds) {
+      if (safety) (*safety).*member = std::chrono::milliseconds(milliseconds);
+    };
+    command.add_option_function<int>(name, set, what)
+        ->check(CLI::Range(1, an_hour_in_ms))
+        ->type_name("N")
+        ->needs(flag);
+  };
+  add_deadline("--deadline-ms", &SafetyOptions::execution_deadline,
+               "For each inference (default: 1000)");
+  add_deadline("--load-deadline-ms", &SafetyOptions::load_deadline,
+               "For opening the backend, and for loading and testing the model (default: 30000)");
+}
+
 void add_execution_options(CLI::App& command, ModelArguments& arguments) {
+  add_safety(command, arguments,
+             "Safety mode, for a binary from compile --safety. It is not certified.");
   add_backend(command, arguments);
   add_threads(command, arguments);
   add_precision(command, arguments);
@@ -190,8 +212,9 @@ CLI::App& add_info(CLI::App& app, InfoArguments& arguments) {
   add_backend(command, arguments.model);
   add_precision(command, arguments.model);
   command.add_flag("--json", arguments.json, "Print JSON");
+  add_safety(command, arguments.model, "Audit its operators, and try to load it in safety mode");
   command.add_flag("--template", arguments.as_template, "Print a .modelinfo file to start from")
-      ->excludes("--json");
+      ->excludes("--json", "--safety");
   return command;
 }
 
@@ -243,6 +266,7 @@ CLI::App& add_run(CLI::App& app, RunArguments& arguments) {
   add_model_options(command, arguments.model);
   context->excludes("--model-info", "--input-size");
   add_execution_options(command, arguments.model);
+  command.get_option("--safety")->excludes("--debug", "--save_context", "--input-size");
   return command;
 }
 
@@ -280,6 +304,20 @@ CLI::App& add_compile(CLI::App& app, CompileArguments& arguments) {
           "For a QNN backend: memhandle, if inputs and outputs will be registered memory")
       ->check(CLI::IsMember({"raw", "memhandle"}).description(""))
       ->type_name("raw|memhandle");
+  CLI::Option* safety = command.add_flag(
+      "--safety", arguments.for_safety,
+      "Prepare it for safety mode: audit its operators, and store a known-answer test");
+  command
+      .add_option("--known-answer-inputs", arguments.known_answer_inputs,
+                  "An input list whose first inputs the test takes, once for each graph (default: "
+                  "random ones)")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->needs(safety);
+  add_parsed(command, "--known-answer-tolerance", arguments.known_answer_tolerance, parse_fraction,
+             "As a part of each output's largest magnitude (default: 0.001)")
+      ->type_name("X")
+      ->needs(safety);
   add_boundary_options(command, arguments.each);
   add_model_options(command, arguments.each);
   add_backend(command, arguments.each);

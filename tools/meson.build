@@ -45,6 +45,8 @@ qtiqnn_command = executable(
     'quantize.cpp',
     'result_files.cpp',
     'run.cpp',
+    'safety_report.cpp',
+    'sample_inputs.cpp',
     'timing.cpp',
   ),
   link_whole: command_line_lib,

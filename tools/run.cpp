@@ -65,8 +65,11 @@ class Journal {
 Result<Context> retrieve(const RunArguments& arguments, const Assignment& assignment,
                          Journal& journal) {
   const auto& [backend, source, options] = assignment;
-  const std::string format = QTIQNN_TRY(source.inspect_all()).front().format;
-  if (format != "qctx" && format != native_format::context) {
+  // Safety mode has a check of its own, with a better remedy.
+  if (!backend.safety() && !source.is_binary() &&
+      native_format::of_file(source.path()) != native_format::context) {
+    // What is wrong with a file that is no model at all says more.
+    QTIQNN_TRY(source.inspect_all());
     return fail(ErrorCode::invalid_binary, "{} is not a context binary; give it as --model",
                 arguments.retrieve_context);
   }
@@ -103,7 +106,8 @@ Result<Context> prepare(const RunArguments& arguments, Journal& journal) {
   if (retrieves) model.model = arguments.retrieve_context;
   std::optional<Context> context;
   QTIQNN_TRY(model.assign([&](const Assignment& assignment) -> Status {
-    context = QTIQNN_TRY((retrieves ? retrieve : compose)(arguments, assignment, journal));
+    const bool is_whole = retrieves || assignment.backend.safety();
+    context = QTIQNN_TRY((is_whole ? retrieve : compose)(arguments, assignment, journal));
     return {};
   }));
   return *std::move(context);

@@ -1,7 +1,6 @@
 #include "tools/timing.h"
 
 #include <algorithm>
-#include <random>
 
 #include "runtime/base/errors.h"
 
@@ -19,12 +18,6 @@ struct Effort {
 
 constexpr Effort warm_up{.runs = 2, .time = Milliseconds(100)};
 constexpr Effort default_effort{.runs = 10, .time = Milliseconds(2000)};
-
-/// Zero for wider integers, which are usually indices and must stay in range.
-float largest_input(DataType type) {
-  if (type == DataType::float32 || type == DataType::float16) return 1;
-  return type == DataType::uint8 ? 255 : type == DataType::int8 ? 127 : 0;
-}
 
 Milliseconds median_of(Times times) {
   std::ranges::sort(times);
@@ -69,21 +62,6 @@ Result<std::vector<LayerTiming>> time_layers(const Execution& execution, std::si
 }
 
 }  // namespace
-
-Result<std::vector<Tensor>> seeded_inputs(const Graph& graph) {
-  std::minstd_rand engine;
-  std::uniform_real_distribution<float> fraction;
-  std::vector<Tensor> inputs;
-  for (const TensorInfo& info : graph.inputs()) {
-    const Tensor numbers = QTIQNN_TRY(Tensor::allocate({.name = info.name, .shape = info.shape}));
-    for (float& number : numbers.values<float>()) {
-      number = fraction(engine) * largest_input(info.type);
-    }
-    Tensor input = QTIQNN_TRY(convert(numbers, info.type));
-    inputs.push_back(std::move(input));
-  }
-  return inputs;
-}
 
 Result<Timing> time_graph(const Graph& graph, std::vector<Tensor> inputs, int runs, bool by_layer) {
   Execution execution{.graph = graph, .inputs = std::move(inputs)};

@@ -28,9 +28,6 @@ struct Timing {
   std::vector<LayerTiming> layers;
 };
 
-/// Random, but the same every time.
-Result<std::vector<Tensor>> seeded_inputs(const Graph& graph);
-
 /// Times a warmed-up graph. With `runs` 0 it goes on for
 /// about two seconds. Layers are timed in as many further runs, as profiling slows the whole.
 Result<Timing> time_graph(const Graph& graph, std::vector<Tensor> inputs, int runs, bool by_layer);

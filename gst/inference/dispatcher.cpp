@@ -200,7 +200,7 @@ void Dispatcher::finish(Batch batch) {
     if (job->profiling) outcome.events = batch.events;
     // A backend may be unable to stop, and none stops within its last step.
     if (batch.status && job->deadline && batch.time > *job->deadline)
-      outcome.status = Error{ErrorCode::timed_out};
+      outcome.status = Error{ErrorCode::timed_out, "not done by its deadline"};
     {
       const std::lock_guard lock(job->room->mutex);
       job->outcome = std::move(outcome);

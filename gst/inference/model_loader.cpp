@@ -76,8 +76,10 @@ void ModelLoader::work() {
     const bool is_wanted = open_ && !wish_;
     if (is_wanted && network) dropped = std::exchange(loaded_, std::move(*network));
     lock.unlock();
-    if (is_wanted && !network)
-      post_warning(element_, about("the model is not changed", network.error()));
+    if (!is_wanted || network) continue;
+    const Error refusal = about("the model is not changed", network.error());
+    // To go on with the earlier model is to fall back.
+    properties.safety ? post_error(element_, refusal) : post_warning(element_, refusal);
   }
 }
 

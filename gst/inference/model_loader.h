@@ -11,8 +11,8 @@
 
 namespace qtiqnn {
 
-/// Loads an element's next model on a thread of its own, and posts a warning if that fails. A newer
-/// wish takes the place of any older one.
+/// Loads an element's next model on a thread of its own, and posts a warning if that fails, or in
+/// safety mode an error. A newer wish takes the place of any older one.
 ///
 /// Its lock is the innermost.
 class ModelLoader {

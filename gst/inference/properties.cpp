@@ -221,7 +221,7 @@ constexpr Property<P> property_table[] = {
      to<&P::deadline_ms>,
      "Deadline",
      "How many milliseconds one inference may take. After that, its frame goes on without its "
-     "tensors (0: no limit)",
+     "tensors (0: no limit). In safety mode the stream ends, and 0 is one second",
      {},
      {{0, an_hour_in_ms}},
      true},
@@ -255,6 +255,17 @@ constexpr Property<P> property_table[] = {
      "its caps"},
     {"op-packages", to<&P::op_packages>, "Op packages",
      "Libraries of custom operators, as path:provider[:target][:sha256], comma-separated"},
+    {"safety", to<&P::safety>, "Safety mode",
+     "Run only a binary from \"qtiqnn compile --safety\", on a named backend, after its "
+     "known-answer test. A missed deadline, NaN or an infinity ends the stream. It is not "
+     "certified"},
+    {"load-deadline-ms",
+     to<&P::load_deadline_ms>,
+     "Load deadline",
+     "In safety mode: how long opening the backend may take, and then loading and testing the "
+     "model (0: 30 seconds)",
+     {},
+     {{0, an_hour_in_ms}}},
 };
 
 template <typename T>
@@ -310,6 +321,8 @@ Result<ModelDescription> InferenceProperties::overrides() const {
                 "a GstTensorMeta cannot say which object it is of, so export-tensors needs "
                 "inference-region=full-frame");
   }
+  if (load_deadline_ms > 0 && !safety)
+    return fail(ErrorCode::invalid_argument, "load-deadline-ms needs safety=true");
   if (export_tensors) QTIQNN_TRY(check_tensor_export());
   ModelDescription description{.channel_order = channel_order, .pad_value = pad_value};
   if (resize != Fit::automatic) description.resize = resize;

@@ -80,6 +80,8 @@ struct InferenceProperties {
   bool dequantize = false;
   bool export_tensors = false;
   std::string op_packages;
+  bool safety = false;
+  int load_deadline_ms = 0;
 };
 
 }  // namespace qtiqnn

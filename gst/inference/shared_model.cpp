@@ -33,6 +33,7 @@ std::shared_ptr<Entry> entry_for(const Assignment& assignment, const ModelDescri
                        context.device,
                        packages,
                        backend.is_embedded() ? "" : properties.op_packages,
+                       properties.safety,
                        properties.batch_size,
                        properties.threads,
                        properties.precision,
@@ -71,6 +72,11 @@ BackendRequest backend_request(const InferenceProperties& properties) {
       .op_packages = properties.op_packages,
       .device = properties.backend_device_id};
   if (!properties.backend_config.empty()) request.custom["config"] = properties.backend_config;
+  if (properties.safety) {
+    SafetyOptions& safety = request.options.safety.emplace();
+    if (properties.load_deadline_ms > 0)
+      safety.load_deadline = std::chrono::milliseconds(properties.load_deadline_ms);
+  }
   return request;
 }
 
@@ -97,6 +103,7 @@ Result<std::shared_ptr<SharedModel>> SharedModel::find_or_load(
 SharedModel::SharedModel(LoadedModel model, const Backend& backend)
     : model_(std::move(model)),
       backend_(backend.name()),
+      is_in_safety_mode_(backend.safety().has_value()),
       dispatcher_(model_.context, model_.graph, model_.image->batch(),
                   backend.is_embedded() || backend.is_emulated() ? TensorPool::Memory::for_cpu
                                                                  : TensorPool::Memory::for_device) {

@@ -35,6 +35,7 @@ class SharedModel {
   const ImageInput& image() const { return *model_.image; }
   /// The engine's own name, never "auto".
   const std::string& backend() const { return backend_; }
+  bool is_in_safety_mode() const { return is_in_safety_mode_; }
   Dispatcher& dispatcher() { return dispatcher_; }
 
   /// An element holds this while it feeds the model.
@@ -52,6 +53,7 @@ class SharedModel {
  private:
   LoadedModel model_;
   const std::string backend_;
+  const bool is_in_safety_mode_;
   Dispatcher dispatcher_;
   const std::shared_ptr<const void> members_ = std::make_shared<char>();
 

@@ -123,7 +123,7 @@ GstFlowReturn StreamOutput::push(Request request) {
   announce_model(request);
   for (const Request::Picture& picture : request.pictures) {
     const Status& status = outcome_of(picture).status;
-    if (status || has_missed(picture)) continue;
+    if (status || (has_missed(picture) && !request.model->is_in_safety_mode())) continue;
     post_error(element_, about(request.stage->model, status.error()));
     return GST_FLOW_ERROR;
   }

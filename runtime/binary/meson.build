@@ -4,5 +4,6 @@ binary_sources = files(
   'context_file.cpp',
   'graph_codec.cpp',
   'message.cpp',
+  'safety_record.cpp',
   'section_file.cpp',
 )

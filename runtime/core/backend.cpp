@@ -6,6 +6,7 @@
 #include "runtime/core/context_finalizing.h"
 #include "runtime/core/op_package_state.h"
 #include "runtime/core/opaque_graphs.h"
+#include "runtime/core/safety/loading.h"
 #include "runtime/core/states.h"
 #include "runtime/cpu/cpu_engine.h"
 #include "runtime/import/model_file.h"
@@ -50,7 +51,8 @@ Result<Backend> own_provider(detail::BackendState& cpu) {
     return fail(ErrorCode::binary_configuration,
                 "the cpu backend runs it through libQnnQtiCpu.so, which is not installed");
   }
-  auto driver = QTIQNN_TRY(qnn::open_driver(path, cpu.system_library, cpu.shared_log));
+  auto driver =
+      QTIQNN_TRY(qnn::open_driver(path, {.system_library = cpu.system_library}, cpu.shared_log));
   const std::lock_guard lock(cpu.mutex);
   for (const OpPackageName& package : cpu.op_package_names)
     QTIQNN_TRY(driver->add_op_package(package));
@@ -82,12 +84,13 @@ Result<Context> unfinalized_model(const Backend& backend, const ByteSource& sour
   QTIQNN_TRY(source.named(validate(options)));
   Result<GraphSource> imported = import_model_file(source, load, call.watch());
   // Only parsing tells an EPContext model, which the importer refuses with this code.
-  if (!imported && imported.error().code == ErrorCode::binary_configuration &&
-      !backend.is_embedded()) {
+  if (!imported) {
+    if (imported.error().code != ErrorCode::binary_configuration || backend.is_embedded())
+      return imported.error();
     return source.named(
         unfinalized_opaque(backend, source, native_format::ep_context, load, options, call));
   }
-  auto graph = std::make_shared<const GraphSource>(QTIQNN_TRY(std::move(imported)));
+  auto graph = std::make_shared<const GraphSource>(std::move(*imported));
   Context context = QTIQNN_TRY(
       source.named(new_context(Internals::state(backend), options, ContextOrigin::model)));
   call.record(EventKind::load, source.path().empty() ? graph->form.name() : source.path(), start);
@@ -107,9 +110,9 @@ Result<Context> unfinalized(const Backend& backend, const ByteSource& source, bo
   return unfinalized_model(backend, source, load, options, call);
 }
 
-Result<Context> load_from(const Backend& backend, const ByteSource& source, bool must_be_binary,
-                          LoadOptions load, const ContextOptions& options,
-                          const CallOptions& call_options) {
+template <bool must_be_binary>
+Result<Context> load_ordinarily(const Backend& backend, const ByteSource& source, LoadOptions load,
+                                const ContextOptions& options, const CallOptions& call_options) {
   const Call call = QTIQNN_TRY(Call::begin(call_options));
   for (OpPackage& package : backend.op_packages()) load.op_packages.push_back(std::move(package));
   Context context = QTIQNN_TRY(unfinalized(backend, source, must_be_binary, load, options, call));
@@ -117,13 +120,21 @@ Result<Context> load_from(const Backend& backend, const ByteSource& source, bool
   return context;
 }
 
+Result<Context> load_from(const Backend& backend, const ByteSource& source, bool must_be_binary,
+                          const LoadOptions& load, const ContextOptions& options,
+                          const CallOptions& call) {
+  if (backend.safety())
+    return safety::load_context(backend, source, load, options, call, load_ordinarily<true>);
+  return must_be_binary ? load_ordinarily<true>(backend, source, load, options, call)
+                        : load_ordinarily<false>(backend, source, load, options, call);
+}
+
 Result<Backend> open_named(const std::string& name, const BackendOptions& options) {
   const auto log = std::make_shared<Log>(options.log, options.log_level);
-  Backend backend =
-      backend_of(QTIQNN_TRY(name == "cpu" ? cpu::open_driver()
-                                          : qnn::open_driver(name, options.system_library, log)),
-                 log);
+  Backend backend = backend_of(
+      QTIQNN_TRY(name == "cpu" ? cpu::open_driver() : qnn::open_driver(name, options, log)), log);
   Internals::state(backend)->system_library = options.system_library;
+  Internals::state(backend)->safety = options.safety;
   return backend;
 }
 
@@ -144,8 +155,9 @@ Result<Backend> open_first_that_works(const BackendOptions& options) {
 
 Result<Backend> Backend::open(std::string_view name, BackendOptions options) {
   QTIQNN_TRY(check_level(options.log_level));
-  if (options.safety) return fail(ErrorCode::unsupported, "safety mode is not implemented");
-  return name == "auto" ? open_first_that_works(options) : open_named(std::string(name), options);
+  if (name == "auto") return open_first_that_works(options);
+  const auto open = [name = std::string(name), options] { return open_named(name, options); };
+  return options.safety ? safety::open_backend(*options.safety, open) : open();
 }
 
 std::string_view Backend::name() const {
@@ -201,6 +213,7 @@ void Backend::log(LogLevel level, std::string_view message) const {
 
 Status Backend::register_op_package(const OpPackage& package) {
   return state_->log.guard([&]() -> Status {
+    QTIQNN_TRY(safety::check_op_package(*state_, package));
     const std::lock_guard lock(state_->mutex);
     for (const std::string& type : package.operators()) {
       if (find_custom_operator(state_->op_packages, type) == nullptr) continue;
@@ -213,6 +226,7 @@ Status Backend::register_op_package(const OpPackage& package) {
 
 Status Backend::load_op_packages(std::string_view list) {
   for (const OpPackageName& name : QTIQNN_TRY(OpPackageName::parse_all(list))) {
+    QTIQNN_TRY(safety::check_op_package(*state_, name));
     if (name.target == import_target || (is_embedded() && name.target.empty())) {
       QTIQNN_TRY(
           register_op_package(QTIQNN_TRY(OpPackage::load(name.path, name.provider, name.sha256))));
@@ -231,7 +245,10 @@ std::vector<OpPackage> Backend::op_packages() const {
 }
 
 Result<Context> Backend::create_context(const ContextOptions& options) const {
-  return state_->log.guard([&] { return new_context(state_, options, ContextOrigin::nothing); });
+  return state_->log.guard([&]() -> Result<Context> {
+    QTIQNN_TRY(safety::forbid(*state_, "preparing a graph where it runs; load a compiled binary"));
+    return new_context(state_, options, ContextOrigin::nothing);
+  });
 }
 
 Result<Context> Backend::load(const std::string& path, const LoadOptions& load_options,
@@ -270,8 +287,9 @@ Status Backend::validate_binary(std::span<const std::byte> binary,
                                 const ContextOptions& options) const {
   return state_->log.guard([&]() -> Status {
     const ByteSource source = ByteSource::in_place(binary, nullptr);
-    if (native_format::of(source) == native_format::context) {
-      QTIQNN_TRY(load_from(*this, source, true, {}, options, {}));
+    if (safety() || native_format::of(source) == native_format::context) {
+      QTIQNN_TRY(
+          load_from(*this, safety() ? ByteSource::copying(binary) : source, true, {}, options, {}));
       return {};
     }
     const Call call = QTIQNN_TRY(Call::begin({}));

@@ -58,6 +58,11 @@ class Chooser {
 Result<std::string> on_first_backend_that_works(std::string_view name,
                                                 const BackendOptions& options, bool prefers_gpu,
                                                 const BackendAttempt& attempt) {
+  if (name == "auto" && options.safety) {
+    return fail(
+        ErrorCode::not_permitted,
+        "safety mode never falls back, so it does not take the backend auto; name htp or cpu");
+  }
   if (name == "auto") return Chooser(options, attempt).choose(prefers_gpu);
   Backend backend = QTIQNN_TRY(Backend::open(name, options));
   QTIQNN_TRY(attempt(backend));

@@ -8,6 +8,7 @@
 #include "runtime/core/generations.h"
 #include "runtime/core/opaque_graphs.h"
 #include "runtime/core/performance.h"
+#include "runtime/core/safety/process_priority.h"
 #include "runtime/core/states.h"
 #include "runtime/import/native_format.h"
 
@@ -16,9 +17,11 @@ namespace {
 
 /// Needs `settings_mutex`.
 Status change_profile(ContextCore& core, PerformanceProfile profile) {
-  core.settings.performance = QTIQNN_TRY(settings_of(profile, core.options.threads));
+  const PerformanceSettings settings = QTIQNN_TRY(settings_of(profile, core.options.threads));
+  if (const NativeEngine* native = core.engine->native())
+    QTIQNN_TRY(native->set_performance(profile));
+  core.settings.performance = settings;
   core.options.performance_profile = profile;
-  if (const NativeEngine* native = core.engine->native()) native->set_performance(profile);
   return {};
 }
 
@@ -33,6 +36,7 @@ Status Context::reconfigure(const ContextOptions& options) {
   ContextCore& core = *state_->core;
   return core.log.guard([&]() -> Status {
     QTIQNN_TRY(validate(options));
+    QTIQNN_TRY(safety::check_process_priority(options.priority));
     const std::lock_guard lock(core.settings_mutex);
     ContextOptions changed = core.options;
     changed.priority = options.priority;
@@ -59,6 +63,7 @@ Status Context::set_priority(Priority priority) {
   ContextCore& core = *state_->core;
   return core.log.guard([&]() -> Status {
     QTIQNN_TRY(check_priority(priority));
+    QTIQNN_TRY(safety::check_process_priority(priority));
     const std::lock_guard lock(core.settings_mutex);
     core.options.priority = core.settings.priority = priority;
     return {};

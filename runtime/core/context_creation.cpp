@@ -7,6 +7,7 @@
 #include "runtime/binary/context_file.h"
 #include "runtime/core/generations.h"
 #include "runtime/core/performance.h"
+#include "runtime/core/safety/process_priority.h"
 
 namespace qtiqnn {
 namespace {
@@ -29,6 +30,7 @@ Status check_options_apply(const ContextOptions& options, ContextOrigin origin) 
   constexpr std::string_view binary = "a context binary";
   if (!options.enabled_graphs.empty()) return refuse("enabled_graphs", binary);
   if (options.persistent_binary) return refuse("persistent_binary", binary);
+  if (!options.safety_record.empty()) return refuse("safety_record", binary);
   if (options.validated_binary) return refuse("validated_binary", binary);
   if (options.compatibility == Compatibility::strict) return refuse("compatibility", binary);
   return {};
@@ -144,10 +146,13 @@ Result<Context> new_context(const std::shared_ptr<detail::BackendState>& backend
                                              ? Internals::state(*sharer)->core->scratch
                                              : std::make_shared<ScratchPool>();
 
+  QTIQNN_TRY(safety::check_process_priority(chosen.priority));
   const auto state = std::make_shared<detail::ContextState>();
   state->core =
       std::make_shared<ContextCore>(backend, std::move(engine), std::move(scratch), chosen);
   state->core->is_from_binary = origin == ContextOrigin::binary;
+  if (backend->safety)
+    state->core->priority_claim = QTIQNN_TRY(safety::claim_priority(chosen.priority));
   state->core->settings = {chosen.priority,
                            *settings_of(chosen.performance_profile, chosen.threads),
                            chosen.memory_limit_hint};

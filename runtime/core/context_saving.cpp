@@ -11,6 +11,7 @@
 #include "runtime/binary/context_file.h"
 #include "runtime/core/generations.h"
 #include "runtime/core/opaque_graphs.h"
+#include "runtime/core/safety/preparation.h"
 #include "runtime/core/states.h"
 
 namespace qtiqnn {
@@ -41,13 +42,21 @@ Result<std::vector<binary::PackedWeights>> pack_for(const std::vector<Instructio
 /// lock.
 class SavedContext {
  public:
-  explicit SavedContext(std::variant<ContainerWriter, SharedBytes> content)
-      : content_(std::move(content)) {}
+  explicit SavedContext(std::variant<ContainerWriter, SharedBytes> content,
+                        std::vector<std::byte> safety_file = {})
+      : content_(std::move(content)), safety_file_(std::move(safety_file)) {}
+
+  /// What goes beside a native engine's binary, if anything.
+  const std::vector<std::byte>& safety_file() const { return safety_file_; }
 
   std::size_t size() const { return ours() != nullptr ? ours()->size() : native().size(); }
 
   Result<std::size_t> write(std::span<std::byte> buffer, const Watch& watch) const {
     if (ours() != nullptr) return ours()->write(buffer, watch);
+    if (!safety_file_.empty()) {
+      return fail(ErrorCode::unsupported,
+                  "a QNN backend's known answers are a second file, so save the context to a path");
+    }
     if (buffer.size() < size()) {
       return fail(ErrorCode::buffer_too_small, "the binary has {} bytes, and the buffer only {}",
                   size(), buffer.size());
@@ -66,6 +75,7 @@ class SavedContext {
   std::span<const std::byte> native() const { return std::get<SharedBytes>(content_).bytes; }
 
   std::variant<ContainerWriter, SharedBytes> content_;
+  std::vector<std::byte> safety_file_;
 };
 
 Result<SavedContext> native_binary(const NativeEngine& engine, const std::vector<Graph>& graphs,
@@ -82,7 +92,10 @@ Result<SavedContext> native_binary(const NativeEngine& engine, const std::vector
                 "it with the cpu backend",
                 graph.name());
   }
-  return SavedContext(QTIQNN_TRY(engine.binary(executables_of(graphs), watch)));
+  const SharedBytes content = QTIQNN_TRY(engine.binary(executables_of(graphs), watch));
+  if (!options.known_answers) return SavedContext(content);
+  const auto records = QTIQNN_TRY(safety::make_records(graphs, *options.known_answers, watch));
+  return SavedContext(content, QTIQNN_TRY(binary::safety_file(content.bytes, records)));
 }
 
 Result<SavedContext> file_of(const Context& context, const SaveOptions& options,
@@ -118,6 +131,13 @@ Result<SavedContext> file_of(const Context& context, const SaveOptions& options,
     if (is_updatable) source.form = QTIQNN_TRY(with_updates(source.form, state.applied));
     binary::add_graph(file, index++, source, options.portable || is_updatable,
                       QTIQNN_TRY(pack_for(targets, state, watch)));
+  }
+  if (options.known_answers) {
+    if (targets.empty())
+      return fail(ErrorCode::invalid_argument, "a binary for safety mode needs a target");
+    const auto records = QTIQNN_TRY(safety::make_records(graphs, *options.known_answers, watch));
+    for (std::uint32_t index = 0; const binary::SafetyRecord& record : records)
+      binary::add_safety_record(file, index++, record);
   }
   return SavedContext(std::move(file));
 }
@@ -170,6 +190,8 @@ Status Context::save(const std::string& path, const SaveOptions& options,
     PendingFile pending = QTIQNN_TRY(PendingFile::create(folder_of(target)));
     QTIQNN_TRY(file.write(pending, begun.watch()));
     QTIQNN_TRY(pending.flush_to_disk());
+    if (!file.safety_file().empty())
+      QTIQNN_TRY(write_whole_file(safety::record_path_for(path), file.safety_file()));
     QTIQNN_TRY(pending.publish(target));
     begun.record(EventKind::save, path, start);
     return {};

@@ -8,6 +8,7 @@
 #include "runtime/core/context_creation.h"
 #include "runtime/core/generations.h"
 #include "runtime/core/opaque_graphs.h"
+#include "runtime/core/safety/loading.h"
 #include "runtime/core/states.h"
 #include "runtime/core/tensor_state.h"
 
@@ -221,6 +222,7 @@ Status Context::apply_section(std::span<const std::byte> section, SectionKind ki
                               const std::optional<Graph>& graph, const CallOptions& call) {
   ContextCore& core = *state_->core;
   return core.log.guard([&]() -> Status {
+    QTIQNN_TRY(safety::forbid(*core.backend, "changing a graph that it has tested"));
     const auto start = Watch::Clock::now();
     const Call begun = QTIQNN_TRY(Call::begin(call));
     const std::lock_guard lock(core.changing);

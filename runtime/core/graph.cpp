@@ -4,11 +4,14 @@
 #include "runtime/core/generations.h"
 #include "runtime/core/native_engine.h"
 #include "runtime/core/request.h"
+#include "runtime/core/safety/loading.h"
+#include "runtime/core/safety/process_priority.h"
 #include "runtime/core/states.h"
 
 namespace qtiqnn {
 namespace {
 
+using safety::CallKind;
 using State = detail::GraphState;
 
 Status run_bound(Request& request, const BoundTensors& tensors) {
@@ -116,7 +119,10 @@ Status Graph::update_tensors(const std::vector<TensorUpdate>& updates) {
 
 Status Graph::set_priority(std::optional<Priority> priority) {
   return state_->context->log.guard([&]() -> Status {
-    if (priority) QTIQNN_TRY(check_priority(*priority));
+    if (priority) {
+      QTIQNN_TRY(check_priority(*priority));
+      QTIQNN_TRY(safety::check_process_priority(*priority));
+    }
     const std::lock_guard lock(state_->mutex);
     state_->priority = priority;
     return {};
@@ -126,6 +132,7 @@ Status Graph::set_priority(std::optional<Priority> priority) {
 Status Graph::set_vtcm_retention(bool retain) {
   const ContextCore& context = *state_->context;
   return context.log.guard([&]() -> Status {
+    QTIQNN_TRY(safety::forbid(*context.backend, "the call that retains VTCM"));
     const NativeEngine* native = context.engine->native();
     if (native == nullptr) {
       return fail(ErrorCode::unsupported,
@@ -172,7 +179,7 @@ Status Graph::execute(std::span<const Tensor> inputs, std::span<const Tensor> ou
 Status Graph::execute_async(std::vector<Tensor> inputs, std::vector<Tensor> outputs,
                             Completion done, const CallOptions& call, WhenFull when_full) const {
   return state_->context->log.guard([&]() -> Status {
-    Request request = QTIQNN_TRY(Request::begin(*state_, call));
+    Request request = QTIQNN_TRY(Request::begin(*state_, call, CallKind::asynchronous));
     return submit(state_, std::move(request), {std::move(inputs), std::move(outputs)},
                   std::move(done), when_full);
   });
@@ -193,7 +200,7 @@ Status Graph::execute_buffers_async(const BufferMap& inputs, const BufferMap& ou
                                     Completion done, const CallOptions& call,
                                     WhenFull when_full) const {
   return state_->context->log.guard([&]() -> Status {
-    Request request = QTIQNN_TRY(Request::begin(*state_, call));
+    Request request = QTIQNN_TRY(Request::begin(*state_, call, CallKind::asynchronous));
     BoundTensors tensors =
         QTIQNN_TRY(BoundTensors::to_buffers(request.generation(), inputs, outputs));
     return submit(state_, std::move(request), std::move(tensors), std::move(done), when_full);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/binary/byte_source.h"
+#include "runtime/binary/safety_record.h"
 #include "runtime/core/engine.h"
 #include "runtime/core/registered_memory.h"
 
@@ -45,10 +46,12 @@ class NativeEngine {
 
   /// One context binary with all of them.
   virtual Result<SharedBytes> binary(const Executables& graphs, const Watch& watch) const = 0;
+  /// The library's operators that the graph becomes.
+  virtual Result<std::vector<binary::OperatorUse>> audit(const GraphForm& graph) const = 0;
   virtual Status apply_section(const Executables& graphs, std::span<const std::byte> section,
                                SectionKind kind, const Watch& watch) const = 0;
 
-  virtual void set_performance(PerformanceProfile profile) const = 0;
+  virtual Status set_performance(PerformanceProfile profile) const = 0;
   virtual Status set_vtcm_retention(Executable& graph, bool retain) const = 0;
 };
 

@@ -76,6 +76,7 @@ Status add_operators(const qtiqnn_op_package* package, detail::OpPackageState& s
 Result<OpPackage> open_package(const OpPackageName& wanted, std::span<const std::byte> content) {
   const auto state = std::make_shared<detail::OpPackageState>();
   state->sha256 = QTIQNN_TRY(wanted.check(content));
+  state->was_checked = !wanted.sha256.empty();
   state->provider = wanted.provider;
   const std::string path = absolute_path(wanted.path);
   const bool needs_copy = !wanted.sha256.empty() || was_loaded_otherwise(path, state->sha256);

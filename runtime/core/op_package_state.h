@@ -13,6 +13,8 @@ namespace qtiqnn {
 
 struct detail::OpPackageState {
   std::string sha256;
+  /// Whether that was asked for, before any of its code ran.
+  bool was_checked = false;
   std::string provider;
   std::map<std::string, const qtiqnn_op*, std::less<>> operators;
 };

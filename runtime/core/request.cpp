@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "runtime/core/generations.h"
+#include "runtime/core/safety/process_priority.h"
 
 namespace qtiqnn {
 namespace {
@@ -74,8 +75,14 @@ std::size_t scratch_limit(const ExecutionSettings& settings) {
 
 }  // namespace
 
-Result<Request> Request::begin(const detail::GraphState& graph, const CallOptions& options) {
-  Request request(graph, QTIQNN_TRY(Call::begin(options)));
+Result<Request> Request::begin(const detail::GraphState& graph, const CallOptions& options,
+                               safety::CallKind kind) {
+  const std::optional<SafetyOptions>& safety = graph.context->backend->safety;
+  Request request(
+      graph, QTIQNN_TRY(safety && !options.deadline ? Call::begin({safety->execution_deadline,
+                                                                   options.signal, options.profile})
+                                                    : Call::begin(options)));
+  if (safety) request.supervision_ = QTIQNN_TRY(safety::Supervision::begin(graph.executions, kind));
   {
     const std::lock_guard lock(graph.context->settings_mutex);
     request.settings_ = graph.context->settings;
@@ -83,6 +90,7 @@ Result<Request> Request::begin(const detail::GraphState& graph, const CallOption
   const std::lock_guard lock(graph.mutex);
   request.generation_ = graph.generation;
   request.priority_ = graph.priority.value_or(request.settings_.priority);
+  QTIQNN_TRY(safety::check_process_priority(request.priority_));
   if (request.generation_->executable) return request;
   return not_finalized(graph);
 }
@@ -102,10 +110,13 @@ Status Request::run(std::span<const Tensor> inputs, std::span<const Tensor> outp
   std::vector<ProfileEvent> steps;
   Status status = catching_allocation_failure([&] {
     Status outcome = invoke(inputs, outputs, detailed ? &steps : nullptr);
+    if (outcome && supervision_)
+      outcome = safety::Supervision::accept(generation_->outputs, outputs, watch());
     if (profile != nullptr || recording) report(start, std::move(steps));
     return outcome;
   });
   call_.end();
+  supervision_.reset();
   if (!status) return about(fmt::format("graph \"{}\"", graph_.name), status.error());
   graph_.context->log(
       LogLevel::verbose, "executed graph \"{}\" in {:.3f} ms", graph_.name,

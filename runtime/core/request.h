@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/core/call.h"
+#include "runtime/core/safety/supervision.h"
 #include "runtime/core/states.h"
 
 namespace qtiqnn {
@@ -15,7 +16,8 @@ namespace qtiqnn {
 /// of that moment. The graph outlives it.
 class Request {
  public:
-  static Result<Request> begin(const detail::GraphState& graph, const CallOptions& options);
+  static Result<Request> begin(const detail::GraphState& graph, const CallOptions& options,
+                               safety::CallKind kind = safety::CallKind::synchronous);
 
   const Generation& generation() const { return *generation_; }
   Priority priority() const { return priority_; }
@@ -43,6 +45,8 @@ class Request {
   Priority priority_ = Priority::normal;
   ExecutionSettings settings_;
   std::optional<Watch::Clock::time_point> enqueued_;
+  /// Only in safety mode.
+  std::optional<safety::Supervision> supervision_;
 };
 
 /// For messages: "a", "b", with the quotes, or none.

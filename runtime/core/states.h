@@ -71,9 +71,10 @@ struct ContextCore {
   const std::unique_ptr<const Engine> engine;
   const std::shared_ptr<ScratchPool> scratch;
   const bool savable;
-  /// Both are set before the context is handed out.
+  /// These three are set before the context is handed out.
   bool is_from_binary = false;
   std::vector<std::string> disabled_graphs;
+  std::shared_ptr<const void> priority_claim;
 
   MemoryRegistry memory;
   EventRecorder recorder;
@@ -112,6 +113,8 @@ struct detail::GraphState {
 
   const std::string name;
   const std::shared_ptr<ContextCore> context;
+  /// For `safety::Supervision`.
+  mutable std::atomic<int> executions = 0;
 
   // Guarded by the context's `changing`.
 

@@ -115,13 +115,15 @@ class QnnDriver final : public Driver {
 }  // namespace
 
 Result<std::unique_ptr<const Driver>> open_driver(std::string_view name,
-                                                  const std::string& system_library,
+                                                  const BackendOptions& options,
                                                   const std::shared_ptr<const Log>& log) {
   const std::string path = QTIQNN_TRY(library_named(name));
+  const std::string& system_library = options.system_library;
   if (!system_library.empty()) QTIQNN_TRY(SystemLibrary::open(system_library));
   const std::string beside = system_library_beside(path);
-  return std::unique_ptr<const Driver>(std::make_unique<QnnDriver>(
-      QTIQNN_TRY(Session::start(path, system_library.empty() ? beside : system_library, log))));
+  auto session = QTIQNN_TRY(Session::start(path, system_library.empty() ? beside : system_library,
+                                           log, options.safety.has_value()));
+  return std::unique_ptr<const Driver>(std::make_unique<QnnDriver>(std::move(session)));
 }
 
 }  // namespace qtiqnn::qnn

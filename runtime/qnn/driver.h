@@ -9,9 +9,9 @@
 
 namespace qtiqnn::qnn {
 
-/// `name` is "htp", "gpu" or a library's path. `system_library` is empty for the one beside it.
+/// `name` is "htp", "gpu" or a library's path.
 Result<std::unique_ptr<const Driver>> open_driver(std::string_view name,
-                                                  const std::string& system_library,
+                                                  const BackendOptions& options,
                                                   const std::shared_ptr<const Log>& log);
 
 }  // namespace qtiqnn::qnn

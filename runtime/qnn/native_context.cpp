@@ -29,6 +29,12 @@ void NativeContext::forget_group() const {
 }
 
 Status NativeContext::open_device(bool is_again) {
+  if (setup_.device) {
+    // It is only borrowed.
+    *device_.out() = setup_.device->get();
+    if (!is_again) return {};
+    return fail(ErrorCode::not_permitted, "safety mode leaves that to the application");
+  }
   device_ = QTIQNN_TRY(create_device(session_, setup_.settings, setup_.options.device));
   vote_.cast(setup_.performance_profile);
   return setup_.session->register_op_packages(is_again);

@@ -47,8 +47,10 @@ Result<NativeModel> NativeModel::read(const binary::ByteSource& source,
   if (format == native_format::dlc)
     return model_of(QTIQNN_TRY(ForeignModel::dlc(std::move(content), system)), format, outputs);
   if (format != native_format::context) return read_ep_context(content, source.path(), system, log);
+  return of(QTIQNN_TRY(ContextBinary::read(std::move(content), system, log)));
+}
 
-  ContextBinary binary = QTIQNN_TRY(ContextBinary::read(std::move(content), system, log));
+NativeModel NativeModel::of(ContextBinary binary) {
   NativeModel model;
   for (ModelSignature& graph : binary.signatures())
     model.routes.push_back(Route::direct(std::move(graph), 0));

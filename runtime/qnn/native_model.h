@@ -16,6 +16,7 @@ struct NativeModel {
   static Result<NativeModel> read(const binary::ByteSource& source,
                                   const std::vector<std::string>& outputs,
                                   const std::string& system_library, const Log* log);
+  static NativeModel of(ContextBinary binary);
 
   std::vector<ModelSignature> signatures() const;
 

@@ -173,6 +173,8 @@ Status Program::persisting(const std::function<Status()>& attempt, const Watch& 
   for (int restarts = 0;; ++restarts) {
     Status done = attempt();
     if (done || !has_code(done.error(), abi::Code::restarted)) return done;
+    if (keeper_->setup->session->is_in_safety_mode())
+      return about("the NPU has restarted", done.error());
     if (restarts == most_restarts) {
       return Error{ErrorCode::execution_failed,
                    fmt::format("the NPU restarted {} times in a row: {}. The model may be what "
@@ -194,7 +196,9 @@ Status Program::run(const std::function<Status()>& task, const Watch& watch) con
 }
 
 Result<MemoryUse> Program::measure() {
-  if (!std::holds_alternative<ContextBinary>(recipe())) return memory_use();
+  if (!std::holds_alternative<ContextBinary>(recipe()) ||
+      keeper_->setup->session->is_in_safety_mode())
+    return memory_use();
   // With no watch, nothing outlives this call.
   const auto ask = [&]() -> Status {
     const MemoryUse needs = QTIQNN_TRY(keeper_->measure());

@@ -6,7 +6,9 @@
 
 #include "runtime/qnn/native_model.h"
 #include "runtime/qnn/op_graph_composer.h"
+#include "runtime/qnn/operator_audit.h"
 #include "runtime/qnn/routed_executable.h"
+#include "runtime/qnn/safe_use.h"
 #include "runtime/qnn/translate/translate.h"
 
 namespace qtiqnn::qnn {
@@ -80,8 +82,10 @@ class QnnEngine final : public Engine, public NativeEngine {
   Result<std::vector<OpaqueGraph>> open(const binary::ByteSource& source,
                                         const std::vector<std::string>& names,
                                         const std::vector<std::string>& outputs) const override {
-    NativeModel model =
-        QTIQNN_TRY(NativeModel::read(source, outputs, session().system_path(), &session().log()));
+    NativeModel model = QTIQNN_TRY(
+        session().is_in_safety_mode()
+            ? read_safely(source, *setup_)
+            : NativeModel::read(source, outputs, session().system_path(), &session().log()));
     QTIQNN_TRY(keep_only(names, model.routes));
     std::map<std::size_t, std::vector<std::string>> used;
     for (const Route& route : model.routes) {
@@ -133,6 +137,10 @@ class QnnEngine final : public Engine, public NativeEngine {
     return QTIQNN_TRY(Program::create(setup_, std::move(all), {}))->binary(watch);
   }
 
+  Result<std::vector<binary::OperatorUse>> audit(const GraphForm& graph) const override {
+    return audit_operators(graph, dialect_of(session(), setup_->settings));
+  }
+
   Status apply_section(const Executables& graphs, std::span<const std::byte> section,
                        SectionKind kind, const Watch& watch) const override {
     const Programs programs = programs_of(graphs);
@@ -144,12 +152,14 @@ class QnnEngine final : public Engine, public NativeEngine {
                                            watch);
   }
 
-  void set_performance(PerformanceProfile profile) const override {
+  Status set_performance(PerformanceProfile profile) const override {
+    QTIQNN_TRY(check_may_vote(session(), profile));
     setup_->performance_profile = profile;
     const std::lock_guard lock(mutex_);
     for (const std::weak_ptr<Program>& known : programs_) {
       if (const auto program = known.lock()) program->vote_again();
     }
+    return {};
   }
 
   Status set_vtcm_retention(Executable& graph, bool retain) const override {
@@ -239,6 +249,7 @@ Result<std::unique_ptr<const Engine>> create_engine(const std::shared_ptr<Sessio
     return fail(ErrorCode::invalid_config, "only contexts of one backend share scratch memory");
   }
   setup->group = other != nullptr ? other->setup().group : std::make_shared<SpillFillGroup>();
+  if (session->is_in_safety_mode()) QTIQNN_TRY(begin_safe_use(*setup));
   return std::unique_ptr<const Engine>(std::make_unique<QnnEngine>(setup));
 }
 

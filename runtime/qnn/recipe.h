@@ -30,6 +30,8 @@ struct Setup {
   ContextOptions options;
   std::shared_ptr<SpillFillGroup> group;
   std::atomic<PerformanceProfile> performance_profile;
+  /// In safety mode, the one device. Otherwise it is null, and each context opens its own.
+  std::shared_ptr<const OwnedHandle> device;
 };
 
 }  // namespace qtiqnn::qnn

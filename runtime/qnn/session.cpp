@@ -4,26 +4,32 @@
 
 #include "runtime/qnn/abi/htp.h"
 #include "runtime/qnn/diverted_output.h"
+#include "runtime/qnn/safe_use.h"
 
 namespace qtiqnn::qnn {
 
-Session::Session(BackendLibrary library, std::string system_path, std::shared_ptr<const Log> log)
+Session::Session(BackendLibrary library, std::string system_path, std::shared_ptr<const Log> log,
+                 bool is_in_safety_mode)
     : library_(std::move(library)),
       system_path_(std::move(system_path)),
       log_(std::move(log)),
+      is_in_safety_mode_(is_in_safety_mode),
       native_log_(library_.functions.log_free),
       backend_(library_.functions.backend_free) {}
 
 Result<std::shared_ptr<Session>> Session::start(const std::string& path, std::string system_path,
-                                                const std::shared_ptr<const Log>& log) {
+                                                const std::shared_ptr<const Log>& log,
+                                                bool is_in_safety_mode) {
   Listener listener(log.get());
   Listener::catch_strays(log);
 #ifdef __x86_64__
   // The emulator greets there as it starts.
   const DivertedOutput diverted;
 #endif
-  auto session = std::make_shared<Session>(QTIQNN_TRY(BackendLibrary::open(path)),
-                                           std::move(system_path), log);
+  BackendLibrary library = QTIQNN_TRY(BackendLibrary::open(path));
+  if (is_in_safety_mode) library.functions = listed_calls_of(library.functions);
+  auto session =
+      std::make_shared<Session>(std::move(library), std::move(system_path), log, is_in_safety_mode);
   const abi::Functions& functions = session->functions();
   // A backend works without a log.
   if (call(functions.log_create, Listener::receive, Listener::level_for(log->level()),
@@ -34,7 +40,7 @@ Result<std::shared_ptr<Session>> Session::start(const std::string& path, std::st
       call(functions.backend_create, session->native_log(), nullptr, session->backend_.out()),
       fmt::format("{} ({}) does not start", path, sdk_name(session->library_.build_id))));
   session->read_hardware();
-  return session;
+  return is_in_safety_mode ? freed_on_strand(std::move(session)) : std::move(session);
 }
 
 void Session::read_hardware() {

@@ -30,14 +30,18 @@ struct Hardware {
 class Session {
  public:
   static Result<std::shared_ptr<Session>> start(const std::string& path, std::string system_path,
-                                                const std::shared_ptr<const Log>& log);
-  Session(BackendLibrary library, std::string system_path, std::shared_ptr<const Log> log);
+                                                const std::shared_ptr<const Log>& log,
+                                                bool is_in_safety_mode);
+  Session(BackendLibrary library, std::string system_path, std::shared_ptr<const Log> log,
+          bool is_in_safety_mode);
 
   const BackendLibrary& library() const { return library_; }
   const abi::Functions& functions() const { return library_.functions; }
   /// Empty if it is yet to be looked for.
   const std::string& system_path() const { return system_path_; }
   const Log& log() const { return *log_; }
+  /// Then `functions` has only the listed calls.
+  bool is_in_safety_mode() const { return is_in_safety_mode_; }
   abi::Handle native_log() const { return native_log_.get(); }
   abi::Handle backend() const { return backend_.get(); }
 
@@ -62,6 +66,7 @@ class Session {
   const BackendLibrary library_;
   const std::string system_path_;
   const std::shared_ptr<const Log> log_;
+  const bool is_in_safety_mode_;
   OwnedHandle native_log_;
   OwnedHandle backend_;
   std::vector<Hardware> hardware_;

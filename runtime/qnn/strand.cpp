@@ -6,6 +6,7 @@
 #include <optional>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "runtime/base/errors.h"
 
@@ -27,6 +28,16 @@ struct Strand::Queue {
     }
     has_ended = true;
     changed.notify_all();
+  }
+
+  void close(std::chrono::seconds patience) {
+    std::unique_lock lock(mutex);
+    is_closed = true;
+    changed.notify_all();
+    const bool is_done = thread.get_id() != std::this_thread::get_id() &&
+                         changed.wait_for(lock, patience, [this] { return has_ended; });
+    lock.unlock();
+    is_done ? thread.join() : thread.detach();
   }
 
   std::thread thread;
@@ -51,16 +62,12 @@ Result<Strand> Strand::start() {
 }
 
 Strand::~Strand() {
-  if (!queue_) return;
   constexpr std::chrono::seconds patience{5};
-  std::unique_lock lock(queue_->mutex);
-  queue_->is_closed = true;
-  queue_->changed.notify_all();
-  const bool has_ended =
-      queue_->thread.get_id() != std::this_thread::get_id() &&
-      queue_->changed.wait_for(lock, patience, [this] { return queue_->has_ended; });
-  lock.unlock();
-  has_ended ? queue_->thread.join() : queue_->thread.detach();
+  if (queue_) queue_->close(patience);
+}
+
+void Strand::abandon() {
+  std::exchange(queue_, nullptr)->close({});
 }
 
 void Strand::post(std::function<void()> task) const {

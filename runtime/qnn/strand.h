@@ -20,6 +20,9 @@ class Strand {
   /// Waits some seconds for the tasks, and then leaves the thread to itself.
   ~Strand();
 
+  /// Leaves the thread to itself now. Nothing but the destructor may follow.
+  void abandon();
+
   void post(std::function<void()> task) const;
   /// A task that has not begun when the watch gives up is never run.
   Status run(std::function<Status()> task, const Watch& watch) const;

@@ -2,9 +2,9 @@ test(
   'capi',
   executable(
     'capi-test',
-    files('context_test.cpp', 'graph_test.cpp', 'model_test.cpp'),
+    files('context_test.cpp', 'graph_test.cpp', 'model_test.cpp', 'safety_test.cpp'),
     cpp_args: stored_files,
-    dependencies: [capi_dep, test_support_dep, threads_dep],
+    dependencies: [capi_dep, small_models_dep],
     override_options: test_options,
   ),
   depends: test_ops,

@@ -13,9 +13,12 @@
 //   hang [ms=N] [deaf]               An execution waits until `qnn_faults_release`, a restart, that
 //                                    time, or, unless it is deaf, its signal's trigger or timeout.
 //                                    A trigger waits for it, as QNN's own does.
+//   stall FUNCTION                   The call waits for `qnn_faults_release`, and counts as a hang.
+//   garble                           A synchronous execution succeeds, but with a bit of the fourth
+//                                    byte flipped in each raw output.
 //   restart [fatal]                  An execution meets `qnn_faults_restart`.
 //
-// Those three take `after=N`, to let so many calls pass first, and `times=K`, without which they
+// Those five take `after=N`, to let so many calls pass first, and `times=K`, without which they
 // never stop. An asynchronous execution is accepted, and its notification hangs or gives 1007.
 //
 //   refuse WHAT... [code=N]          Gives 1000 for async, signals, or the registration of ion,

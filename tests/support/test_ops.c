@@ -15,11 +15,14 @@ static const char* infer(const qtiqnn_op_call* call) {
   return NULL;
 }
 
-// Copies its input, after calling the `struct Hook` whose address is its parameter.
+// Copies its input, after calling the `struct Hook` whose address is its parameter. That may be a
+// real, since QNN's integers are too short for one.
 static const char* compute(const qtiqnn_op_call* call) {
+  const qtiqnn_parameter* address = &call->parameters[0];
   struct Hook {
     const char* (*call)(struct Hook* self, float first);
-  }* hook = (struct Hook*)(intptr_t)call->parameters[0].integer;
+  }* hook = (struct Hook*)(address->kind == QTIQNN_PARAMETER_REAL ? (intptr_t)address->real
+                                                                  : (intptr_t)address->integer);
   const float* from = call->inputs[0].data;
   float* to = call->outputs[0].data;
   int64_t count = 1;

@@ -24,7 +24,7 @@ struct KnownAnswerOptions {
   /// Gives the inputs of each graph's test, in the graph's order.
   std::function<Result<std::vector<Tensor>>(const Graph& graph)> inputs;
   /// How far an element may lie from its answer, as a part of that output's largest magnitude. The
-  /// default is 0.001, or 0.05 with `Precision::fast`.
+  /// default is 0.001.
   std::optional<double> tolerance;
 };
 

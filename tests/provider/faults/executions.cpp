@@ -99,6 +99,16 @@ Call execution_call(const char* function, Handle graph, std::span<const abi::Ten
   return call;
 }
 
+/// It makes a first float four times too large or too small.
+void garble_if_due(std::span<abi::Tensor> outputs) {
+  const std::lock_guard lock(layer().mutex);
+  if (!layer().striking("garble")) return;
+  for (const abi::Tensor& output : outputs) {
+    if (output.memory != abi::Tensor::Memory::registered && output.raw.size >= sizeof(float))
+      static_cast<std::byte*>(output.raw.data)[3] ^= std::byte{1};
+  }
+}
+
 abi::Status execute(Handle graph, const abi::Tensor* inputs, std::uint32_t input_count,
                     abi::Tensor* outputs, std::uint32_t output_count, Handle profile,
                     Handle signal) {
@@ -111,6 +121,7 @@ abi::Status execute(Handle graph, const abi::Tensor* inputs, std::uint32_t input
                 if (status == 0)
                   status = real().graph_execute(graph, inputs, input_count, outputs, output_count,
                                                 profile, signal);
+                if (status == 0) garble_if_due({outputs, output_count});
                 fate.end();
                 return status;
               });

@@ -90,6 +90,12 @@ abi::Status pass(const Call& call, const std::function<abi::Status()>& work) {
   Layer& state = layer();
   std::unique_lock lock(state.mutex);
   ++state.counts[call.function];
+  if (state.striking("stall", call.function)) {
+    ++state.hanging;
+    state.changed.notify_all();
+    state.changed.wait(lock, [&, before = state.releases] { return state.releases != before; });
+    --state.hanging;
+  }
   const std::optional<FaultRule> failure = state.striking("fail", call.function);
   Code stale = state.is_dead && call.function.starts_with("context_create") ? Code::restart_failed
                                                                             : Code::ok;

@@ -19,6 +19,7 @@ struct Grammar {
 Result<Grammar> grammar_of(const std::string& verb) {
   if (verb == "fail") return Grammar{{"code", "after", "times"}, {"log"}};
   if (verb == "hang") return Grammar{{"ms", "after", "times"}, {}, {"deaf"}};
+  if (verb == "stall" || verb == "garble") return Grammar{{"after", "times"}};
   if (verb == "restart") return Grammar{{"after", "times"}, {}, {"fatal"}};
   if (verb == "refuse")
     return Grammar{
@@ -41,7 +42,7 @@ Status read_rule(std::istream& text, FaultRule& rule) {
     const std::size_t equals = word.find('=');
     const std::string key = word.substr(0, equals);
     if (equals == std::string::npos) {
-      const bool is_function = rule.verb == "fail" && rule.words.empty();
+      const bool is_function = (rule.verb == "fail" || rule.verb == "stall") && rule.words.empty();
       if (!is_function && !grammar.words.contains(word))
         return fail(ErrorCode::invalid_argument, "it does not take \"{}\"", word);
       rule.words.push_back(word);
@@ -54,7 +55,7 @@ Status read_rule(std::istream& text, FaultRule& rule) {
   }
   const bool is_incomplete =
       (rule.verb == "fail" && (rule.words.empty() || rule.number("code") == 0)) ||
-      (rule.verb == "refuse" && rule.words.empty()) ||
+      ((rule.verb == "refuse" || rule.verb == "stall") && rule.words.empty()) ||
       (rule.verb == "build" && rule.text("id").empty()) ||
       (rule.verb == "api" && version_in(rule.text("version")).major == 0);
   return is_incomplete ? fail(ErrorCode::invalid_argument, "it is incomplete") : Status();

@@ -1,6 +1,6 @@
 qnn_client_tests = executable(
   'qnn-client-tests',
-  files('binary_test.cpp', 'control_test.cpp', 'memory_test.cpp', 'opening_test.cpp'),
+  files('binary_test.cpp', 'control_test.cpp', 'memory_test.cpp', 'opening_test.cpp', 'safety_test.cpp'),
   dependencies: [small_models_dep, qnn_faults_dep],
   override_options: test_options,
 )

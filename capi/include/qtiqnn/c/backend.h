@@ -15,6 +15,15 @@ enum {
 /// Is called on any thread, and must not call into the library.
 typedef void (*qtiqnn_log_fn)(void* user, qtiqnn_log_level level, const char* message);
 
+/// All zeros, or NULL in its place, is the default.
+typedef struct qtiqnn_safety_options {
+  /// For opening the backend, and for each load with its known-answer test. 0 is 30 seconds.
+  uint32_t load_deadline_ms;
+  /// 0 is one second. A signal's timeout can shorten either.
+  uint32_t execution_deadline_ms;
+  void* reserved[8];
+} qtiqnn_safety_options;
+
 typedef struct qtiqnn_backend_v1 {
   uint64_t size;
   qtiqnn_get_interface_fn get_interface;
@@ -31,6 +40,10 @@ typedef struct qtiqnn_backend_v1 {
   /// `sha256` may be NULL. It serves the graphs and models that are made afterwards.
   qtiqnn_status (*register_op_package)(qtiqnn_backend backend, const char* path,
                                        const char* provider, const char* sha256);
+  /// As `create`, for "htp", its library's path, or "cpu". What safety mode forbids gives
+  /// QTIQNN_ERROR_OPERATION_NOT_PERMITTED. It is not certified.
+  qtiqnn_status (*create_in_safety_mode)(const char* name, const qtiqnn_safety_options* safety,
+                                         qtiqnn_log_fn log, void* user, qtiqnn_backend* backend);
 } qtiqnn_backend_v1;
 
 typedef struct qtiqnn_device_info {

@@ -49,6 +49,7 @@ typedef struct qtiqnn_context_config_v1 {
   qtiqnn_status (*set_shared_scratch)(qtiqnn_context_config config, qtiqnn_context other);
   qtiqnn_status (*set_precision)(qtiqnn_context_config config, qtiqnn_precision precision);
   qtiqnn_status (*get_precision)(qtiqnn_context_config config, qtiqnn_precision* precision);
+  qtiqnn_status (*set_safety_record)(qtiqnn_context_config config, const char* path);
 } qtiqnn_context_config_v1;
 
 /// An option of one backend. The CPU backend reads "threads" and "instruction-set".
