@@ -1,5 +1,7 @@
 // Further inputs, and changing the model while playing.
 
+#include <qtiqnn/backend.h>
+
 #include <atomic>
 
 #include "gst/meta/frame_results.h"
@@ -167,6 +169,26 @@ TEST_F(ModelChange, ThatFailsLeavesTheOldModelRunning) {
               AllOf(HasSubstr("not changed"), HasSubstr("broken.onnx"), HasSubstr("HTML")));
   EXPECT_EQ(next_label(), "old-a");
   EXPECT_THAT(announcements, IsEmpty());
+}
+
+TEST_F(ModelChange, ThatFailsInSafetyModeIsAnError) {
+  const std::string unprepared = classifier("new", "rgb", 4);
+  const auto ones = [](const Graph& graph) {
+    std::vector<Tensor> inputs = must(graph.allocate_inputs());
+    std::ranges::fill(inputs[0].values<float>(), 1.0F);
+    return inputs;
+  };
+  const std::string prepared = folder.path("prepared.qctx");
+  must(must(must(Backend::open("cpu")).load(unprepared, {}, {.savable = true}))
+           .save(prepared, {.known_answers = KnownAnswerOptions{ones}}));
+  Harness safe(
+      "qtiqnn name=net backend=cpu safety=true deadline-ms=120000 model=" + launch_quoted(prepared),
+      feeding_caps);
+  safe.process(numbered_frame(50));
+  g_object_set(safe.element("net"), "model", unprepared.c_str(), nullptr);
+  while (safe.errors().empty() && safe.warnings().empty()) g_usleep(1000);
+  ASSERT_THAT(safe.warnings(), IsEmpty());
+  EXPECT_THAT(safe.errors()[0].text, AllOf(HasSubstr("not changed"), HasSubstr("--safety")));
 }
 
 TEST_F(ModelChange, ToAModelThatCannotBeDecodedFailsToo) {
