@@ -8,7 +8,9 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <climits>
 #include <csignal>
 #include <mutex>
@@ -36,6 +38,19 @@ mosquitto* new_client(const std::string& id, void* owner) {
   return client;
 }
 
+/// The library sets up OpenSSL within its first TLS connection, with no lock, and a second at that
+/// moment can spoil the check of a certificate. So they take turns until one has got that far, but
+/// none waits long for another's dead host.
+int connect_in_turn(const std::function<int()>& connect) {
+  static std::timed_mutex turns;
+  static std::atomic<bool> is_set_up = false;
+  std::unique_lock turn(turns, std::chrono::seconds(1));
+  if (turn && is_set_up) turn.unlock();
+  const int code = connect();
+  if (code == MOSQ_ERR_SUCCESS) is_set_up = true;
+  return code;
+}
+
 /// The library's texts are sentences, and ours go on after them.
 Error library_error(std::string_view text) {
   if (text.ends_with('.')) text.remove_suffix(1);
@@ -59,8 +74,11 @@ Status MqttConnection::connect() {
   set_callbacks();
   QTIQNN_TRY(configure());
   // The form that does not wait would try only the first of a host's addresses.
-  QTIQNN_TRY(check(
-      mosquitto_connect(client_, target_.url.host.c_str(), target_.url.port, keep_alive_seconds)));
+  const auto connect = [&] {
+    return mosquitto_connect(client_, target_.url.host.c_str(), target_.url.port,
+                             keep_alive_seconds);
+  };
+  QTIQNN_TRY(check(target_.url.tls ? connect_in_turn(connect) : connect()));
   fcntl(mosquitto_socket(client_), F_SETFD, FD_CLOEXEC);
   return {};
 }

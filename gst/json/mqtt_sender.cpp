@@ -27,9 +27,10 @@ using std::chrono::steady_clock;
 // The pause between attempts doubles from the one to the other.
 constexpr std::chrono::milliseconds shortest_pause = 250ms;
 constexpr std::chrono::milliseconds longest_pause = 5s;
-// How long the end of a stream waits for an acknowledgement, and unless it is live, for them all.
-constexpr auto patience_for_one = 2s;
+// How long the end of a stream waits for any one acknowledgement, and for them all.
+constexpr auto patience_for_one = 5s;
 constexpr auto patience_for_all = 20s;
+constexpr auto patience_when_live = 2s;
 // How long a stop waits for the thread, which nothing can wake while it connects.
 constexpr auto patience_for_thread = 1s;
 
@@ -215,7 +216,7 @@ class MqttSender final : public LineSender {
   }
 
   Status drain(Pace pace) override {
-    publisher_->drain(pace == Pace::live ? patience_for_one : patience_for_all);
+    publisher_->drain(pace == Pace::live ? patience_when_live : patience_for_all);
     return {};
   }
 

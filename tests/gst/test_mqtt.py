@@ -123,13 +123,15 @@ def test_each_line_is_one_message(serve, camera, qos):
     wait_until(lambda: "Client north disconnected." in broker.log(), "a clean goodbye")
 
 
-def test_the_end_of_a_stream_waits_for_its_lines(serve, launch):
-    broker = serve()
-    chain = "videotestsrc num-buffers=500 ! video/x-raw,width=4,height=4 ! qtiqnnjson"
-    launch(" ".join(f"{chain} stream={n} location={broker.url('t')} ! fakesink" for n in "ab"))
+def test_many_streams_connect_at_once_and_their_ends_wait_for_their_lines(serve, launch, tmp_path):
+    authority = Authority(tmp_path)
+    broker = serve(tls=authority.issue("broker"))
+    chain = "videotestsrc num-buffers=100 ! video/x-raw,width=4,height=4 ! qtiqnnjson"
+    chain += f" location={broker.url('t')} mqtt-ca-file={authority.certificate}"
+    launch(" ".join(f"{chain} stream={name} ! fakesink" for name in "abcdefgh"))
     records = broker.records("t")
-    for name in "ab":
-        assert [each["frame"] for each in records if each["stream"] == name] == list(range(500))
+    for name in "abcdefgh":
+        assert [each["frame"] for each in records if each["stream"] == name] == list(range(100))
 
 
 @pytest.mark.parametrize("source", ["location", "file", "environment"])
