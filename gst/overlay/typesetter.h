@@ -41,6 +41,8 @@ struct Text {
 class Typesetter {
  public:
   static constexpr std::size_t default_capacity = std::size_t{8} << 20;
+  /// Text that so many requests have passed over is forgotten, as the ids of past tracks should be.
+  static constexpr std::uint64_t longest_idle = 4096;
 
   /// `capacity` is the bytes that remembered text may take.
   explicit Typesetter(std::size_t capacity = default_capacity) : capacity_(capacity) {}
@@ -58,6 +60,7 @@ class Typesetter {
   struct Entry {
     std::string key;
     std::shared_ptr<const Text> text;
+    std::uint64_t last_request;
 
     std::size_t bytes() const;
   };
@@ -66,6 +69,7 @@ class Typesetter {
 
   std::size_t capacity_;
   std::size_t used_ = 0;
+  std::uint64_t requests_ = 0;
   TextStyle style_;
   bool met_illegible_ = false;
   std::optional<std::string> illegible_;

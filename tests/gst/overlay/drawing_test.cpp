@@ -344,5 +344,16 @@ TEST(Typesetting, ForgetsWhatWasUsedLongestAgo) {
   EXPECT_FALSE(frequent.expired());
 }
 
+TEST(Typesetting, ForgetsIdleTextLongBeforeItIsFull) {
+  Typesetter typesetter;
+  typesetter.use({20, 400});
+  const std::weak_ptr<const Text> past = typesetter.set("person #1");
+  const std::weak_ptr<const Text> present = typesetter.set("person #2");
+  for (std::uint64_t i = 0; i < Typesetter::longest_idle; ++i) typesetter.set("person #2");
+  typesetter.set("person #3");
+  EXPECT_TRUE(past.expired());
+  EXPECT_FALSE(present.expired());
+}
+
 }  // namespace
 }  // namespace qtiqnn::test
