@@ -48,7 +48,7 @@ base_dep = declare_dependency(
 
 # In a unit of its own, since every change to the source changes it.
 build_id = vcs_tag(
-  command: ['sh', files('source_digest.sh')],
+  command: ['sh', meson.current_source_dir() / 'source_digest.sh'],
   input: 'base/build_id.cpp.in',
   output: 'build_id.cpp',
 )

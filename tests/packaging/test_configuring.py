@@ -52,6 +52,11 @@ def test_an_application_takes_the_project_as_a_subproject(tmp_path):
         link = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "-s", program])
         assert f"subprojects/qtiqnn/{library}".encode() in link
 
+    build_id = build / "subprojects/qtiqnn/runtime/build_id.cpp"
+    subprocess.run(["ninja", "-C", build, build_id.relative_to(build)], check=True)
+    digest = subprocess.check_output(["sh", ROOT / "runtime/source_digest.sh"], text=True)
+    assert digest.strip() in build_id.read_text()
+
 
 def test_the_runtime_alone_needs_no_gstreamer(tmp_path):
     done = configure(ROOT, tmp_path, "-Dgstreamer=disabled")
