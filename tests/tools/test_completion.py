@@ -32,6 +32,8 @@ def press_tab(build, tmp_path):
     skip_unless(BASH_COMPLETION.is_file(), "needs bash-completion")
     (tmp_path / "my model.onnx").touch()
     (tmp_path / "my folder").mkdir()
+    (tmp_path / "data/qtiqnn/pipelines").mkdir(parents=True)
+    (tmp_path / "data/qtiqnn/pipelines/gate.pipeline").touch()
 
     def press(arguments):
         line = f"qtiqnn {arguments}"
@@ -45,7 +47,8 @@ def press_tab(build, tmp_path):
             printf '%s\\n' "${{COMPREPLY[@]}}"
         """
         path = f"{build / 'tools'}:{os.environ['PATH']}"
-        environment = os.environ | {"PATH": path, "XDG_CACHE_HOME": str(tmp_path / "none")}
+        homes = {"XDG_CACHE_HOME": str(tmp_path / "none"), "XDG_DATA_HOME": str(tmp_path / "data")}
+        environment = os.environ | {"PATH": path} | homes
         output = subprocess.check_output(
             ["bash", "-c", script], cwd=tmp_path, env=environment, text=True
         )
@@ -75,6 +78,9 @@ def test_bash_offers_every_subcommand_and_flag(press_tab, flags):
         ("bench --threads ", set()),
         ("run --output_dir my", {"my folder"}),
         ("compile -o my", {"my model.onnx", "my folder"}),
+        ("launch --check ga", {"gate"}),
+        ("launch gate ga", set()),
+        ("launch gate input=my", {"my model.onnx", "my folder"}),
         ("nonsense -", set()),
     ],
 )

@@ -50,6 +50,12 @@ Offer models_to_offer(ModelsOffered which) {
   return offer;
 }
 
+Offer pipelines_to_offer() {
+  Offer offer{.paths = "files"};
+  for (const auto& [name, path] : installed_pipelines()) offer.words.emplace_back(name, "");
+  return offer;
+}
+
 /// By the name that --help gives to the value.
 Offer values_of(const CLI::Option& option) {
   const std::string type = option.get_type_name();
@@ -73,12 +79,11 @@ Offer offer_within(const CLI::App& command, const std::string& previous, const s
       command.get_options([](const CLI::Option* option) { return option->get_positional(); });
   if (word.starts_with('-') || positionals.empty()) return options_of(command);
   if (command.get_name() == "fetch") return models_to_offer(ModelsOffered::whole_catalogue);
+  if (command.get_name() == "launch" && (previous == "launch" || previous.starts_with('-')))
+    return pipelines_to_offer();
   if (positionals.front()->get_name() == "MODEL")
     return models_to_offer(ModelsOffered::fetched_and_files);
-  Offer offer{.paths = "files"};
-  if (command.get_name() != "launch" || previous != "launch") return offer;
-  for (const auto& [name, path] : installed_pipelines()) offer.words.emplace_back(name, "");
-  return offer;
+  return {.paths = "files"};
 }
 
 }  // namespace

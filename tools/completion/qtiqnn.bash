@@ -6,6 +6,7 @@ _qtiqnn() {
   local cur prev words cword split subcommand='' answer
   _init_completion -s || return
   ((cword == 1)) || subcommand=${words[1]}
+  [[ $cur != *=* ]] || prev=${cur%%=*} cur=${cur#*=}
   mapfile -t answer < <("${1/#\~\//$HOME/}" --complete "$subcommand" "$prev" "$cur" 2>/dev/null)
   case ${answer[0]-} in
     files) _filedir ;;

@@ -4,7 +4,7 @@
 local subcommand previous=$words[CURRENT-1] result=1
 local -a answer candidates
 (( CURRENT == 2 )) || subcommand=$words[2]
-compset -P 1 '--*=' && previous=${IPREFIX%=}
+compset -P 1 '*=' && previous=${IPREFIX%=}
 answer=("${(@f)$(${~words[1]} --complete "$subcommand" "$previous" "$PREFIX" 2>/dev/null)}")
 candidates=(${${answer[2,-1]%$'\t'}/$'\t'/:})
 
