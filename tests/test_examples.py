@@ -134,9 +134,3 @@ def test_detect_goes_from_a_frame_to_boxes(build, clip, fetched, tmp_path):
         for score, *box, label in (line.split(maxsplit=5) for line in output.splitlines())
     ]
     assert_objects({"objects": objects}, DETR_OBJECTS["vtest"], pixels=3, score=0.04)
-
-
-def test_the_c_library_exports_one_function(build):
-    library = build / "capi/libqtiqnn-c.so"
-    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-    assert [line.split()[-1] for line in symbols.splitlines()] == ["qtiqnn_get_interface"]

@@ -52,7 +52,8 @@ qtiqnn_command = executable(
   link_whole: command_line_lib,
   dependencies: [frame_dep, launch_dep, vision_dep, curl_dep],
   install: true,
-  install_rpath: '$ORIGIN' / '/'.join(up_from_bindir) / get_option('libdir'),
+  # In /usr that would lead to GStreamer too, which would take its plugins there for other ones.
+  install_rpath: get_option('prefix') == '/usr' ? '' : '$ORIGIN' / '/'.join(up_from_bindir) / get_option('libdir'),
 )
 
 install_man('qtiqnn.1')
