@@ -182,13 +182,24 @@ gboolean answer_query(GstBaseTransform* element, GstPadDirection direction, GstQ
   return TRUE;
 }
 
-gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
+// Tags outlast a flush, which may have dropped some on their way through.
+void restore_tags(GstBaseTransform* element) {
+  for (guint index = 0;
+       const Owned<GstEvent> tags{gst_pad_get_sticky_event(element->sinkpad, GST_EVENT_TAG, index)};
+       ++index)
+    gst_pad_store_sticky_event(element->srcpad, tags.get());
+}
+
+gboolean sink_event(GstBaseTransform* element, GstEvent* taken) {
   InferenceStream& stream = stream_of(element);
-  if (is_serialized(event)) guarded(element, [&] { stream.precede(event); });
+  Owned<GstEvent> event(taken);
+  const GstEventType type = GST_EVENT_TYPE(taken);
+  if (guarded(element, false, [&] { return stream.queues(event); })) return TRUE;
+  if (is_serialized(taken)) guarded(element, [&] { stream.precede(taken); });
   // Downstream flushes first, so that it refuses whatever a woken streaming thread sends on.
-  const bool begins_flush = GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_START;
-  const gboolean handled = base_class()->sink_event(element, event);
-  if (begins_flush) stream.begin_flush();
+  const gboolean handled = base_class()->sink_event(element, event.release());
+  if (type == GST_EVENT_FLUSH_START) stream.begin_flush();
+  if (type == GST_EVENT_FLUSH_STOP) restore_tags(element);
   return handled;
 }
 

@@ -266,6 +266,15 @@ bool InferenceStream::drain() {
   return queue_.drain();
 }
 
+// A parser sends tags with most frames. To drain for each would keep the model from working ahead,
+// and leave it idle whenever a frame comes, so that a late one would never be dropped.
+bool InferenceStream::queues(Owned<GstEvent>& event) {
+  const GstEventType type = GST_EVENT_TYPE(event.get());
+  if (type != GST_EVENT_TAG && type != GST_EVENT_CUSTOM_DOWNSTREAM) return false;
+  input_->orientation.observe(event.get());
+  return queue_.submit_event(event);
+}
+
 void InferenceStream::precede(GstEvent* event) {
   const auto start_afresh = [this] {
     input_->network.forget_history();

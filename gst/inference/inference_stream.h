@@ -48,7 +48,9 @@ class InferenceStream {
   void propose_allocation(GstQuery* query, const FrameSettings& settings);
   void count_dropped_frame();
   GstFlowReturn submit(Owned<GstBuffer> frame, const FrameSettings& settings);
-  /// Makes ready for a serialised event to be passed on.
+  /// Takes an event that can wait its turn among the frames, if there are any.
+  bool queues(Owned<GstEvent>& event);
+  /// Makes ready for any other serialised event to be passed on.
   void precede(GstEvent* event);
 
   /// Waits until every frame has left. False if the element is flushing or stopped: GStreamer

@@ -49,6 +49,9 @@ struct Request {
   /// When the frame came, but for any time that it then waited for downstream.
   Clock::time_point arrival;
   Clock::duration preprocess_time{};
+
+  /// In place of all else: an event that keeps its place between two frames.
+  Owned<GstEvent> event;
 };
 
 }  // namespace qtiqnn

@@ -49,7 +49,7 @@ void RequestQueue::end_flush() {
 
 RequestQueue::Fill RequestQueue::fill(const Request& next) const {
   const std::lock_guard lock(mutex_);
-  return {requests_.size(), count_unfinished() + unfinished_in(next)};
+  return {count_frames(), count_unfinished() + unfinished_in(next)};
 }
 
 GstFlowReturn RequestQueue::wait_for_jobs(std::size_t most, const Request& next) {
@@ -61,7 +61,7 @@ GstFlowReturn RequestQueue::wait_for_jobs(std::size_t most, const Request& next)
 
 GstFlowReturn RequestQueue::wait_for_frames(std::size_t most) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !accepting() || requests_.size() < most; });
+  changed_.wait(lock, [&] { return !accepting() || count_frames() < most; });
   return accepting() ? GST_FLOW_OK : report();
 }
 
@@ -72,6 +72,17 @@ GstFlowReturn RequestQueue::submit(Request request) {
     changed_.notify_all();
   }
   return report();
+}
+
+bool RequestQueue::submit_event(Owned<GstEvent>& event) {
+  constexpr std::size_t most_events = 256;
+  const std::lock_guard lock(mutex_);
+  if (!accepting() || (requests_.empty() && !pushing_) ||
+      requests_.size() - count_frames() >= most_events)
+    return false;
+  requests_.emplace_back().event = std::move(event);
+  changed_.notify_all();
+  return true;
 }
 
 bool RequestQueue::drain() {
@@ -107,12 +118,12 @@ std::optional<Request> RequestQueue::take_finished() {
   return request;
 }
 
-void RequestQueue::pushed(GstFlowReturn flow) {
+void RequestQueue::pushed(std::optional<GstFlowReturn> frame_flow) {
   std::list<Request> dropped;
   const std::lock_guard lock(mutex_);
   pushing_ = false;
   // Elements that follow may use the positive returns among themselves.
-  flow = std::min(flow, GST_FLOW_OK);
+  const GstFlowReturn flow = std::min(frame_flow.value_or(flow_), GST_FLOW_OK);
   if (flow != flow_) flow_reported_ = false;
   flow_ = flow;
   if (!accepting()) dropped.swap(requests_);
@@ -129,6 +140,10 @@ GstFlowReturn RequestQueue::report() {
   if (interrupted()) return GST_FLOW_FLUSHING;
   flow_reported_ = true;
   return flow_;
+}
+
+std::size_t RequestQueue::count_frames() const {
+  return std::ranges::count_if(requests_, [](const Request& request) { return !request.event; });
 }
 
 std::size_t RequestQueue::count_unfinished() const {

@@ -46,6 +46,8 @@ class RequestQueue {
   /// Waits until it holds fewer frames than that.
   GstFlowReturn wait_for_frames(std::size_t most);
   GstFlowReturn submit(Request request);
+  /// Takes the event if it has requests to follow, and few other events are waiting.
+  bool submit_event(Owned<GstEvent>& event);
   /// Waits until every request has left. False if a flush or `close` cut that short.
   bool drain();
   /// Gives the stream another chance after downstream refused it.
@@ -57,13 +59,14 @@ class RequestQueue {
 
   /// Waits for the oldest request to be inferred. Gives nothing once the queue is closed.
   std::optional<Request> take_finished();
-  /// Says what came of pushing it.
-  void pushed(GstFlowReturn flow);
+  /// Says what came of pushing it, if it was a frame.
+  void pushed(std::optional<GstFlowReturn> frame_flow);
 
  private:
   // These need mutex_.
   bool interrupted() const { return flushing_ || !open_; }
   bool accepting() const;
+  std::size_t count_frames() const;
   std::size_t count_unfinished() const;
   GstFlowReturn report();
 

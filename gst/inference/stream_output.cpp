@@ -115,6 +115,11 @@ void StreamOutput::push_next() {
     gst_pad_pause_task(element_->srcpad);
     return;
   }
+  if (request->event) {
+    gst_pad_push_event(element_->srcpad, request->event.release());
+    queue_.pushed(std::nullopt);
+    return;
+  }
   queue_.pushed(guarded(element_, GST_FLOW_ERROR,
                         [&] { return push(*std::exchange(request, std::nullopt)); }));
 }

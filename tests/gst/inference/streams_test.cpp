@@ -63,6 +63,50 @@ gulong refuse(Harness& harness, GstFlowReturn flow) {
 
 using InferenceStreams = InferenceTest;
 
+Owned<GstEvent> bitrate_tag(guint bitrate) {
+  return Owned<GstEvent>(gst_event_new_tag(gst_tag_list_new(GST_TAG_BITRATE, bitrate, nullptr)));
+}
+
+guint bitrate_at(GstPad* pad) {
+  const Owned<GstEvent> event(gst_pad_get_sticky_event(pad, GST_EVENT_TAG, 0));
+  GstTagList* tags = nullptr;
+  guint bitrate = 0;
+  if (event) gst_event_parse_tag(event.get(), &tags);
+  return tags != nullptr && gst_tag_list_get_uint(tags, GST_TAG_BITRATE, &bitrate) ? bitrate : 0;
+}
+
+TEST_F(InferenceStreams, ATagKeepsItsPlaceAndHoldsUpNoFrame) {
+  Gate gate;
+  Harness harness(hooked(gate), small_caps());
+  std::vector<guint> bitrates;
+  const auto note = [](GstPad* pad, GstPadProbeInfo*, gpointer all) {
+    static_cast<std::vector<guint>*>(all)->push_back(bitrate_at(pad));
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(harness.get()->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, note, &bitrates, nullptr);
+  for (const int number : {1, 2}) {
+    ASSERT_TRUE(harness.push(bitrate_tag(number)));
+    ASSERT_EQ(harness.push(numbered_frame(number)), GST_FLOW_OK);
+  }
+  gate.open();
+  EXPECT_EQ(number_of(harness.pull()), 1);
+  EXPECT_EQ(number_of(harness.pull()), 2);
+  EXPECT_EQ(bitrates, (std::vector<guint>{1, 2}));
+}
+
+TEST_F(InferenceStreams, AWaitingTagOutlastsAFlush) {
+  Gate gate;
+  Harness harness(hooked(gate), small_caps());
+  ASSERT_EQ(harness.push(numbered_frame(1)), GST_FLOW_OK);
+  ASSERT_TRUE(harness.push(bitrate_tag(7)));
+  harness.push(Owned<GstEvent>(gst_event_new_flush_start()));
+  gate.open();
+  harness.push(Owned<GstEvent>(gst_event_new_flush_stop(TRUE)));
+  harness.push(new_segment());
+  EXPECT_EQ(number_of(harness.process(numbered_frame(2))), 2);
+  EXPECT_EQ(bitrate_at(harness.get()->sinkpad), 7U);
+}
+
 TEST_F(InferenceStreams, FramesLeaveInOrderEachWithItsOwnResult) {
   Harness harness(mirror(8, 8), stream_caps);
   // None is pulled meanwhile, so the pool of outputs has to grow.
