@@ -16,12 +16,6 @@ std::string unescaped_or_whole(std::string_view text) {
   return unescaped != nullptr ? take_string(unescaped) : whole;
 }
 
-/// Where there can be a password, the last @ ends it, so that no part of it is taken for the host.
-std::size_t end_of_credentials(std::string_view text) {
-  const std::string_view authority = text.substr(0, text.find('/'));
-  return (authority.find(':') == not_there ? authority : text).rfind('@');
-}
-
 }  // namespace
 
 std::optional<Url> Url::split(std::string_view text) {
@@ -31,8 +25,9 @@ std::optional<Url> Url::split(std::string_view text) {
   text.remove_prefix(scheme_end + 3);
 
   Url url{.scheme = scheme};
-  if (const std::size_t at = end_of_credentials(text); at != not_there) {
+  if (const std::size_t at = text.rfind('@'); at != not_there) {
     const std::string_view credentials = text.substr(0, at);
+    url.is_ambiguous = credentials.find('/') != not_there;
     const std::size_t colon = credentials.find(':');
     url.user = unescaped_or_whole(credentials.substr(0, colon));
     if (colon != not_there) url.typed_password = credentials.substr(colon + 1);
@@ -44,14 +39,15 @@ std::optional<Url> Url::split(std::string_view text) {
 }
 
 std::string Url::shown() const {
-  const std::string credentials = password.empty() ? user : user + ":***";
-  return scheme + "://" + credentials + (credentials.empty() ? "" : "@") + without_passwords(rest);
+  if (is_ambiguous) return scheme + "://***";
+  return scheme + (user.empty() && password.empty() ? "://" : "://***@") + without_passwords(rest);
 }
 
 std::string without_passwords(std::string_view text) {
   static GRegex* const password = g_regex_new(
       R"(\w:(?![/:]|\d+/)\K[^\s]+(?=@))"
       R"(|(?:passw(?:or)?d|passphrase|pwd|-pw|token)=\K[^\s&]+)"
+      R"(|[?&;/_](?:pass|secret|key|auth)=\K[^\s&]+)"
       R"(|\bBasic \K[\w+/]{4,}=*)",
       static_cast<GRegexCompileFlags>(G_REGEX_CASELESS | G_REGEX_RAW), GRegexMatchFlags{}, nullptr);
   if (text.empty()) return {};

@@ -6,14 +6,14 @@
 
 namespace qtiqnn {
 
-/// scheme://[user[:password]@]rest, as a camera's manual gives it: a password may hold any
-/// character, escaped or not.
+/// scheme://[user[:password]@]rest, as a camera's manual gives it: a password need not be
+/// escaped, but for a slash.
 struct Url {
   /// Gives nothing for text that does not start with scheme://.
   static std::optional<Url> split(std::string_view text);
 
   std::string without_credentials() const { return scheme + "://" + rest; }
-  /// With *** for each password, even one in the query.
+  /// With *** for the credentials, and for any password in the query.
   std::string shown() const;
 
   std::string scheme;  ///< In lower case.
@@ -22,6 +22,8 @@ struct Url {
   /// The password as it stands in the text, with its escapes.
   std::string typed_password;
   std::string rest;
+  /// A / comes before the last @, so the host is not known. A guess could send it the password.
+  bool is_ambiguous = false;
 };
 
 /// Any text, with *** for what reads as a password: in a URL, after a key such as `password=`, or

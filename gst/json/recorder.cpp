@@ -66,6 +66,10 @@ void Recorder::stop() {
   if (!sender_) return;
   sender_->set_interrupted(false);
   report(sender_->drain(LineSender::Pace::live));
+  if (dropped_ > 0) {
+    post_warning(element_, fail(ErrorCode::io, "{} of {} lines did not reach {}", dropped_.load(),
+                                frames_, sender_->name()));
+  }
 }
 
 void Recorder::set_interrupted(bool interrupted) {

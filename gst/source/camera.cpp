@@ -30,6 +30,14 @@ std::string reason_in(GstMessage* message) {
                                          : fmt::format("{} ({})", error->message, cause));
 }
 
+// While downstream holds a frame up, the silence is not the camera's.
+bool is_pushing(GstGhostPad* output) {
+  const Owned<GstPad> inside(GST_PAD(gst_proxy_pad_get_internal(GST_PROXY_PAD(output))));
+  if (!GST_PAD_STREAM_TRYLOCK(inside.get())) return true;
+  GST_PAD_STREAM_UNLOCK(inside.get());
+  return false;
+}
+
 }  // namespace
 
 Camera::Camera(GstElement* element, GstGhostPad* output, CameraSettings settings,
@@ -141,6 +149,7 @@ std::optional<std::string> Camera::watch_connection() {
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, between_checks, [&] { return has_new_wish_ || loss_; });
     if (has_new_wish_) return std::nullopt;
+    if (frame_at_ && is_pushing(output_)) frame_at_ = Clock::now();
     std::optional<std::string> loss = loss_;
     if (!loss && Clock::now() - frame_at_.value_or(began) > settings_.timeout)
       loss = fmt::format("no frame has come for {} ms", settings_.timeout.count());

@@ -56,7 +56,7 @@ using P = SourceProperties;
 
 constexpr Property<P> source_properties[] = {
     {"location", to<&P::location>, "Location",
-     "A video file, or rtsp://[user:password@]host[:port]/path. A password reads back as ***"},
+     "A video file, or rtsp://[user:password@]host[:port]/path. The credentials read back as ***"},
     {.name = "latency-ms",
      .access = to<&P::latency>,
      .nick = "Latency",
@@ -134,6 +134,11 @@ Status open_location(GstQtiqnnSrc* self) {
     if (!path_exists(path))
       return fail(ErrorCode::not_found, "there is no file {}", without_passwords(path));
     return add_file_reader(GST_BIN(self), path, self->output, {properties.decoder_properties});
+  }
+  if (url->is_ambiguous) {
+    return fail(
+        ErrorCode::invalid_argument,
+        "location: a / in a user or password must be written %2F, and an @ in the path %40");
   }
   if (!url->scheme.starts_with("rtsp")) {
     return fail(ErrorCode::unsupported,

@@ -18,7 +18,7 @@ READING = """
 @parameter timeout=60000
 qtiqnnsrc location=${input} timeout-ms=${timeout} ! qtiqnnjson ! fakesink
 """
-PASSWORD = 's3cr@/et "w!rd\\'
+PASSWORD = 's3cr@et "w!rd\\'
 
 
 def labels_in(records):
@@ -35,7 +35,7 @@ def test_one_of_four_cameras_and_the_broker_restart_mid_stream(
             "grid",
             *(f"input={each.url()}" for each in cameras),
             *(f"model={models['detector']}", f"json={broker.url('site', 'fleet:hunter22')}"),
-            *("output=mp4", "width=256", "height=192", "rate=10"),
+            *("output=mp4", "grid-width=256", "grid-height=192", "grid-rate=10"),
         )
 
         def published(stream):
@@ -85,7 +85,13 @@ def test_a_camera_that_is_away_at_the_start_holds_up_no_other(
     running = launch_file(
         "grid",
         *(f"input={each}" for each in inputs),
-        *(f"model={models['detector']}", "json=-", "output=mp4", "width=256", "height=192"),
+        *(
+            f"model={models['detector']}",
+            "json=-",
+            "output=mp4",
+            "grid-width=256",
+            "grid-height=192",
+        ),
     )
     running.wait_for_frames(20, "2")
     late.start()
@@ -131,7 +137,7 @@ def test_a_password_opens_the_camera_and_reaches_no_log(launch_text, camera, typ
     server.stop()
     running.wait_for(lambda: "warning: qtiqnnsrc0: no video" in running.stderr, "the loss")
     log = running.interrupt().stderr
-    assert f"no video from {server.url('admin:***')}" in log
+    assert f"no video from {server.url('***')}" in log
     assert re.search(r"GST_PIPELINE.*admin:\*\*\*@", log)
     basic = base64.b64encode(f"admin:{PASSWORD}".encode()).decode()
     for secret in ("s3cr", "w!rd", "w%21rd", basic):
@@ -140,7 +146,7 @@ def test_a_password_opens_the_camera_and_reaches_no_log(launch_text, camera, typ
 
 def test_a_wrong_password_is_called_that(start, camera, tmp_path):
     server = camera(credentials=("admin", "right")).start()
-    source = f"location={server.url('admin:wr0ng')}?token=t0ken"
+    source = f"location={server.url('admin:wr0ng')}?user=me&pass=t0ken"
     running = start(
         *("gst-launch-1.0", "-e", "-v", "qtiqnnsrc", source, "!", "fakesink"),
         GST_DEBUG_DUMP_DOT_DIR=str(tmp_path),
@@ -148,7 +154,7 @@ def test_a_wrong_password_is_called_that(start, camera, tmp_path):
     running.wait_for(lambda: "Unauthorized" in running.stdout + running.stderr, "the refusal")
     running.interrupt()
     graphs = "".join(path.read_text() for path in tmp_path.glob("*.dot"))
-    assert "admin:***" in graphs
+    assert "://***@" in graphs
     for secret in ("wr0ng", "t0ken"):
         assert secret not in running.stdout + running.stderr + graphs
 
@@ -158,7 +164,8 @@ def test_a_wrong_password_is_called_that(start, camera, tmp_path):
     [
         ("admin:hunter22@camera/live", "there is no file admin:***@camera/live"),
         ("rtsp:/admin:hunter22@camera/live", "there is no file rtsp:/admin:***@camera/live"),
-        ("rstp://admin:hunter22@camera", "rstp://admin:***@camera is neither a file nor"),
+        ("rtsp://admin:12/hunter22@camera", "a / in a user or password must be written %2F"),
+        ("rstp://admin:hunter22@camera", "rstp://***@camera is neither a file nor"),
     ],
 )
 def test_a_mistyped_address_keeps_its_password(launch_text, location, message):
@@ -209,3 +216,23 @@ def test_an_application_pauses_and_restarts_a_camera(start, camera):
 def test_an_application_seeks_in_a_file_and_restarts_it(start, videos):
     seen = drive(start, "file", videos["long-red"])
     assert (seen["stamps"], seen["duration"]) == ([30, 7], 60)
+
+
+def test_a_slow_downstream_is_not_taken_for_a_silent_camera(launch_text, camera):
+    source = f"qtiqnnsrc location={camera().start().url()} timeout-ms=4000"
+    running = launch_text(f"{source} ! qtiqnnjson ! identity sleep-time=5000000 ! fakesink")
+    running.wait_for_frames(1)
+    before = running.stderr.count("no video")
+    running.wait_for_frames(1)
+    assert running.stderr.count("no video") == before
+
+
+def test_a_camera_that_never_came_ends_at_once_and_costs_no_file(
+    launch_file, camera, models, tmp_path
+):
+    (tmp_path / "output.mp4").write_text("precious")
+    values = [f"model={models['detector']}", f"input={camera().url()}", "output=mp4"]
+    running = launch_file("detection", *values)
+    running.wait_for(lambda: "no video from" in running.stderr, "the warning")
+    running.interrupt()
+    assert [path.read_text() for path in tmp_path.glob("output*")] == ["precious"]

@@ -13,7 +13,11 @@ MISTAKES = [
     ("@list a=1\nfakesrc name=${a}", "a is a list, so use it within @each a"),
     ("\n@paramter a", 'there is no directive @paramter; did you mean "parameter"?'),
     ("\n@parameter a=b c", "write it as @parameter NAME[=DEFAULT]"),
-    ("@parameter a=1\n@if a\nfakesrc", "this block has no @end"),
+    ("@parameter a=1\n@if a=1\nfakesrc", "this block has no @end"),
+    ("@choice a=no yes\n@if a=yse\n@end", 'a is one of no, yes, and never "yse"'),
+    ("@parameter a=false\n@if a\n@end", "write it as @if NAME=VALUE"),
+    ("fakesrc !\nqtiqnnpostproces ! fakesink", 'did you mean "qtiqnnpostprocess"?'),
+    ("fakesrc ! qtiqnnjson location=a\n! filesink location=./a", "./a would be overwritten"),
     ("\n@end", "this @end ends no @if or @each"),
     ("\n@else", "this @else belongs to no @if"),
     ("\n@include nothing.part", "there is no nothing.part beside this file"),
@@ -74,11 +78,13 @@ def test_checking_needs_no_values_and_starts_nothing(launch_text, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_an_output_does_not_overwrite_an_input(launch_file, tmp_path):
-    (tmp_path / "only.mp4").write_text("precious")
-    done = launch_file("detection", "input=only.mp4", "output=mp4", "file=./only.mp4").end(1)
-    assert "this would overwrite ./only.mp4, which the pipeline reads" in done.stderr
-    assert (tmp_path / "only.mp4").read_text() == "precious"
+@pytest.mark.parametrize("as_uri", [False, True])
+def test_an_output_does_not_overwrite_an_input(launch_file, tmp_path, as_uri):
+    only = tmp_path / "only.mp4"
+    only.write_text("precious")
+    values = [f"input={only.as_uri() if as_uri else only}", "output=mp4", "output-file=./only.mp4"]
+    assert "./only.mp4 would be overwritten" in launch_file("detection", *values).end(1).stderr
+    assert only.read_text() == "precious"
 
 
 def test_files_that_multiply_are_refused(launch_text, tmp_path):

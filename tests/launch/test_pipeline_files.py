@@ -61,7 +61,7 @@ def test_quotes_and_escapes_in_a_file(launch_text, written, meant):
 def test_all_of_gst_launchs_syntax_spreads_over_lines(launch_text):
     text = """
         videotestsrc num-buffers=2 \\
-        ! video/x-raw(memory:SystemMemory), format={ NV12, I420 },  # either
+        ! video/x-raw\\(memory:SystemMemory\\), format={ NV12, I420 },  # either
           width=[ 32, 64 ]; video/x-bayer
         ! tee name=t
         t. ! ( queue!"video/x-raw, height=48" ! qtiqnnjson ) ! fakesink
@@ -110,7 +110,7 @@ def test_conditions(launch_text, values, printed):
         @if mode=slow
           ! queue
         @else
-          @if tag
+          @if tag != ""
             ! identity name=${tag}
           @end
         @end
@@ -160,7 +160,10 @@ def test_help_describes_the_file(launch_text):
     ("values", "message"),
     [
         ([], "field=... is needed: Where they are"),
-        (["feild=a"], 'this pipeline has no parameter feild; did you mean "field"?'),
+        (
+            ["feild=a"],
+            'with these choices, the pipeline has no parameter feild; did you mean "field"?',
+        ),
         (["field=a", "fence=tall"], 'fence is one of low, high, not "tall"'),
         (["field=a", "field=b"], "field takes one value, not 2"),
         (["field=a", "rtsp://a:b@c/?d=e"], "value 2 after the file is not of the form NAME=VALUE"),

@@ -42,6 +42,29 @@ def test_an_error_elsewhere_still_finishes_the_recording(launch_text, frames_of)
     assert len(frames_of("out.mp4")) == len(done.records()) > 0
 
 
+def test_an_error_upstream_of_a_files_recording_finishes_it(launch_text, videos, frames_of):
+    text = f"""qtiqnnsrc location={videos["long-red"]} ! identity error-after=21 ! queue
+        ! x264enc ! mp4mux ! filesink location=out.mp4"""
+    launch_text(text).end(1)
+    assert len(frames_of("out.mp4")) == 20
+
+
+@pytest.mark.parametrize("wrong", ["model=no.onnx", "input=no.mp4", "input=damaged.mp4", None])
+def test_an_earlier_recording_is_replaced_only_by_a_new_one(
+    launch_file, models, videos, tmp_path, wrong
+):
+    (tmp_path / "damaged.mp4").write_bytes(videos["red"].read_bytes()[:200])
+    (tmp_path / "output.mp4").write_text("precious")
+    (tmp_path / "output.mp4").chmod(0o600)
+    values = {"model": models["detector"], "input": videos["red"], "output": "mp4"}
+    values |= dict([wrong.split("=")] if wrong else [])
+    done = launch_file("detection", *(f"{k}={v}" for k, v in values.items())).end(1 if wrong else 0)
+    [file] = tmp_path.glob("output*")
+    assert (file.read_bytes() == b"precious") == bool(wrong)
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert not wrong or wrong.split("=")[1] in done.stderr
+
+
 def test_a_pipeline_that_cannot_start_says_why(launch_file, videos):
     done = launch_file("detection", f"input={videos['red']}", "model=no.onnx", "output=json").end(1)
     assert done.stderr.startswith("qtiqnn: qtiqnn0: ")

@@ -3,6 +3,7 @@
 import itertools
 import re
 import shutil
+import struct
 import subprocess
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.launch.job_models import BOX
-from tests.mqtt_broker import program
+from tests.mqtt_broker import Authority, Broker, program
 
 JOBS = {
     "detection": {"model": "detector"},
@@ -119,7 +120,7 @@ def run_job(launch_file, swapped, rtsp_server, frames_of, tmp_path):
             ).start()
             where = ["address=127.0.0.1", f"port={server.port}"]
             running = launch_file(
-                *values, *([f"url={server.url()}"] if platform == "pc" else where)
+                *values, *([f"output-url={server.url()}"] if platform == "pc" else where)
             )
             count = width * height * 3
             running.wait_for(lambda: got.exists() and got.stat().st_size >= count, "a frame")
@@ -198,7 +199,7 @@ def test_eight_streams_in_a_grid(run_job, models, videos, platform, output):
     names = [f"long-{color}" if output in WATCHED else color for color in colors]
     values = [f"model={models['detector']}", *(f"input={videos[name]}" for name in names)]
     if output != "json":
-        values += ["width=192", "height=144", "rate=25"]
+        values += ["grid-width=192", "grid-height=144", "grid-rate=25"]
     records, picture = run_job("grid", platform, output, values, (192, 144), is_live=False)
     for index, color in enumerate(colors):
         labels = [each["objects"][0]["label"] for each in records if each["stream"] == str(index)]
@@ -220,6 +221,48 @@ def test_the_blur_hides_what_is_found_and_no_more(launch_file, launch, models, f
     launch_file("blur", "input=sharp.mp4", "output=mp4", *values).end()
     red = frames_of("output.mp4")[-1, :, :, 0]
     assert red[30:66, 40:88].std() < red[:12].std() / 4
+
+
+@pytest.mark.parametrize("job", ["classification", "grid"])
+def test_an_odd_sized_phone_video_is_recorded_upright(
+    launch_file, launch, models, frames_of, tmp_path, job
+):
+    # Red on the left and blue on the right, to be turned clockwise.
+    frame = np.zeros((97, 129, 4), np.uint8)
+    frame[:, :64, 0] = frame[:, 64:, 2] = 255
+    np.stack([frame] * 3).tofile(tmp_path / "raw")
+    launch(
+        "filesrc location=raw ! rawvideoparse format=rgbx width=129 height=97 ! videoconvert"
+        " ! jpegenc ! qtmux ! filesink location=phone.mov",
+        cwd=tmp_path,
+    )
+    movie = bytearray((tmp_path / "phone.mov").read_bytes())
+    struct.pack_into(">5i", movie, movie.rfind(b"tkhd") + 44, 0, 1 << 16, 0, -(1 << 16), 0)
+    (tmp_path / "phone.mov").write_bytes(movie)
+    size = ["grid-width=97", "grid-height=129"] if job == "grid" else []
+    values = ["input=phone.mov", f"model={models['classifier']}", "draw=false", "output=mp4"]
+    launch_file(job, *values, *size).end()
+    picture = frames_of("output.mp4", 96, 128)[0]
+    assert [picture[y, x].argmax() for y in (20, 108) for x in (20, 76)] == [0, 0, 2, 2]
+
+
+def test_the_recording_plays_after_a_kill(launch_file, swapped, models, frames_of):
+    values = ["source=camera", f"model={models['classifier']}", "output=mp4", "json=-"]
+    running = launch_file(swapped / "classification.pipeline", *values)
+    running.wait_for_frames(120)
+    running.process.kill()
+    assert len(frames_of("output.mp4")) > 0
+
+
+def test_results_reach_a_broker_with_a_private_authority(launch_file, models, videos, tmp_path):
+    authority = Authority(tmp_path)
+    (tmp_path / "password").write_text("hunter22\n")
+    with Broker(tmp_path, {"gate": "hunter22"}, authority.issue("broker")) as broker:
+        values = [f"input={videos['red']}", f"model={models['detector']}", "output=json"]
+        values += [f"json={broker.url('site', 'gate')}", f"mqtt-ca-file={authority.certificate}"]
+        assert "10 of 10 lines did not reach" in launch_file("detection", *values).end().stderr
+        launch_file("detection", *values, "mqtt-password-file=password").end()
+        assert len(broker.records("site")) == 10
 
 
 @pytest.mark.parametrize("job", [*JOBS, "grid"])

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "gst/owners.h"
 #include "runtime/base/errors.h"
@@ -48,6 +49,24 @@ bool always_has_pad(GstElement* element, GstPadDirection direction) {
   return false;
 }
 
+/// Any number of elements may read one file, or write lines of JSON to it.
+enum class FileUse { read, lines, written };
+
+/// In one form for each file, whether or not it exists yet. A device or a FIFO is none.
+std::optional<std::filesystem::path> file_named_by(const Word& property) {
+  if (property.text != "location" && property.text != "uri" && property.text != "model")
+    return std::nullopt;
+  const std::string path =
+      property.value.find("://") == std::string::npos
+          ? property.value
+          : take_string(g_filename_from_uri(property.value.c_str(), nullptr, nullptr));
+  std::error_code failed;
+  if (path.empty() || path == "-" || std::filesystem::is_other(path, failed)) return std::nullopt;
+  std::filesystem::path whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, failed), failed);
+  return failed ? std::nullopt : std::optional(std::move(whole));
+}
+
 class Checker {
  public:
   explicit Checker(const Script& script) : wiring_(wiring_of(script.words, report_.mistakes)) {
@@ -78,7 +97,12 @@ class Checker {
       for (const Word* property : element.properties)
         note(*property, check_property(made.get(), *property));
     } else if (std::ranges::count(report_.missing, word.text, &MissingElement::name) == 0) {
-      report_.missing.push_back({word.text, word.line, nearest_element(word.text)});
+      std::string nearest = nearest_element(word.text);
+      // Our own elements come together, on any machine.
+      if (nearest.starts_with("qtiqnn"))
+        return note(word, fail(ErrorCode::not_found, "there is no element {}; did you mean \"{}\"?",
+                               word.text, nearest));
+      report_.missing.push_back({word.text, word.line, std::move(nearest)});
     }
   }
 
@@ -126,27 +150,21 @@ class Checker {
 
   // A sink empties its file as it starts.
   void check_overwriting() {
-    std::vector<const Word*> read;
-    std::vector<const Word*> written;
+    std::map<std::filesystem::path, FileUse> uses;
     for (const Wiring::Element& element : wiring_.elements) {
       const std::string& type = element.word->text;
-      const bool writes = type.ends_with("sink") || type == "qtiqnnjson";
+      const FileUse use = type == "qtiqnnjson"     ? FileUse::lines
+                          : type.ends_with("sink") ? FileUse::written
+                                                   : FileUse::read;
       for (const Word* property : element.properties) {
-        std::error_code absent;
-        if ((property->text == "location" || property->text == "model") &&
-            std::filesystem::is_regular_file(property->value, absent))
-          (writes ? written : read).push_back(property);
+        const std::optional<std::filesystem::path> file = file_named_by(*property);
+        if (!file) continue;
+        const auto [first, is_new] = uses.emplace(*file, use);
+        if (is_new || (first->second == use && use != FileUse::written)) continue;
+        note(*property,
+             fail(ErrorCode::invalid_argument,
+                  "{} would be overwritten, as the pipeline has two uses for it", property->value));
       }
-    }
-    for (const Word* output : written) {
-      const auto is_the_same = [&](const Word* input) {
-        std::error_code gone;
-        return std::filesystem::equivalent(input->value, output->value, gone);
-      };
-      if (std::ranges::any_of(read, is_the_same))
-        report_.mistakes.push_back(
-            {output->line,
-             fmt::format("this would overwrite {}, which the pipeline reads", output->value)});
     }
   }
 

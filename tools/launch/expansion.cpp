@@ -1,5 +1,6 @@
 #include "tools/launch/expansion.h"
 
+#include <fmt/ranges.h>
 #include <glib.h>
 
 #include <algorithm>
@@ -189,9 +190,15 @@ class Expansion {
   }
 
   Result<bool> holds(const Statement& condition) {
-    const Filled value = QTIQNN_TRY(fill({{subject_of(condition), true}}));
-    if (condition.tokens[0].kind != WordKind::property) return !value.text.empty();
-    return value.text == QTIQNN_TRY(fill(condition.tokens[0].value)).text;
+    const std::string name = subject_of(condition);
+    const std::string value = QTIQNN_TRY(fill({{name, true}})).text;
+    const std::string wanted = QTIQNN_TRY(fill(condition.tokens[0].value)).text;
+    const std::vector<std::string>& choices = QTIQNN_TRY(parameters_.find(name))->choices;
+    if (!choices.empty() && std::ranges::count(choices, wanted) == 0) {
+      return fail(ErrorCode::invalid_argument, "{} is one of {}, and never \"{}\"", name,
+                  fmt::join(choices, ", "), wanted);
+    }
+    return (value == wanted) != condition.tokens[0].is_negated;
   }
 
   Status repeat(const Statement& loop) {

@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 #include <vector>
+
+#include "tools/launch/pipeline_elements.h"
 
 namespace qtiqnn {
 namespace {
@@ -20,21 +21,16 @@ std::string clock_time(std::int64_t seconds) {
   return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
-bool ends_raw_video(GstElement* element) {
-  const char* kind = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
-  return GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK) ||
-         (kind != nullptr && std::string_view(kind).find("Encoder") != std::string_view::npos);
+std::string counted(std::uint64_t frames) {
+  return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s");
 }
 
 }  // namespace
 
 FrameMeter::FrameMeter(GstElement* pipeline) : pipeline_(pipeline) {
-  watch_ends_of(GST_BIN(pipeline));
-}
-
-void FrameMeter::watch_ends_of(GstBin* bin) {
   const auto count = [](GstPad*, GstPadProbeInfo* probe, gpointer data) {
     Counter& counter = *static_cast<Counter*>(data);
+    if (!GST_IS_EVENT(probe->data)) ++counter.buffers;
     if (GST_IS_BUFFER(probe->data) && counter.is_video) {
       counter.last_at = Clock::now();
       if (counter.frames == 0) counter.first_at = counter.last_at.load();
@@ -46,17 +42,21 @@ void FrameMeter::watch_ends_of(GstBin* bin) {
     }
     return GST_PAD_PROBE_OK;
   };
-  // A bin lists its newest child first. Nothing changes the lists yet.
-  for (const GList* child = g_list_last(bin->children); child != nullptr; child = child->prev) {
-    GstElement* element = GST_ELEMENT(child->data);
-    if (G_OBJECT_TYPE(element) == GST_TYPE_BIN) {
-      watch_ends_of(GST_BIN(element));
-    } else if (ends_raw_video(element)) {
-      for (const GList* pad = element->sinkpads; pad != nullptr; pad = pad->next)
-        gst_pad_add_probe(GST_PAD(pad->data), GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, count,
-                          &counters_.emplace_back(), nullptr);
+  for (GstElement* element : elements_of(pipeline)) {
+    if (!GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK) &&
+        !is_classed_as(element, "Encoder"))
+      continue;
+    for (const GList* pad = element->sinkpads; pad != nullptr; pad = pad->next) {
+      gst_pad_add_probe(GST_PAD(pad->data), GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, count,
+                        &counters_.emplace_back(), nullptr);
     }
   }
+}
+
+std::uint64_t FrameMeter::buffers() const {
+  std::uint64_t total = 0;
+  for (const Counter& counter : counters_) total += counter.buffers;
+  return total;
 }
 
 std::uint64_t FrameMeter::frames() const {
@@ -85,7 +85,7 @@ std::string FrameMeter::progress() {
       rates.push_back((frames - std::exchange(counter.reported_frames, frames)) / seconds);
   }
   if (rates.empty()) return position();
-  return fmt::format("{}, {} frames, {:.1f} frames/s", position(), frames(),
+  return fmt::format("{}, {}, {:.1f} frames/s", position(), counted(frames()),
                      fmt::join(rates, " + "));
 }
 
@@ -96,7 +96,7 @@ std::string FrameMeter::summary() const {
     if (counter.frames > 1 && seconds > 0) rate += (counter.frames - 1) / seconds;
   }
   const std::string whole =
-      fmt::format("{} frames in {:.1f} s", frames(), seconds_in(Clock::now() - started_));
+      fmt::format("{} in {:.1f} s", counted(frames()), seconds_in(Clock::now() - started_));
   return rate > 0 ? fmt::format("{}, {:.1f} frames/s", whole, rate) : whole;
 }
 

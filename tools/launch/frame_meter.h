@@ -19,6 +19,8 @@ class FrameMeter {
   FrameMeter& operator=(const FrameMeter&) = delete;
 
   std::uint64_t frames() const;
+  /// Of any kind.
+  std::uint64_t buffers() const;
 
   /// As in "0:42 of 1:19 (53%), 420 frames, 29.9 frames/s", with a rate for each end since the last
   /// call.
@@ -31,13 +33,13 @@ class FrameMeter {
 
   struct Counter {
     std::atomic<bool> is_video = false;
+    std::atomic<std::uint64_t> buffers = 0;
     std::atomic<std::uint64_t> frames = 0;
     std::atomic<Clock::time_point> first_at;
     std::atomic<Clock::time_point> last_at;
     std::uint64_t reported_frames = 0;
   };
 
-  void watch_ends_of(GstBin* bin);
   std::string position() const;
 
   GstElement* pipeline_;

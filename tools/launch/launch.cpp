@@ -116,13 +116,11 @@ class Launch {
     return nullptr;
   }
 
-  void print_line(const std::string& text) const {
-    fmt::print("{}\n", printable(reporter_.censored(text)));
-  }
+  static void print_line(std::string_view text) { fmt::print("{}\n", printable(text)); }
 
   LaunchOutcome describe() const {
     for (const std::string_view line : split_at(script_.summary, '\n')) {
-      if (!script_.summary.empty()) print_line(std::string(line));
+      if (!script_.summary.empty()) print_line(line);
     }
     for (const Parameter& parameter : script_.parameters) {
       std::string help = parameter.help;

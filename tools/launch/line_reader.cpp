@@ -133,13 +133,15 @@ Result<Token> LineReader::read_argument() {
   Token token{.kind = WordKind::element, .line = line_};
   const std::size_t name_size = span_of(rest_, "-_");
   const std::size_t next = rest_.find_first_not_of(" \t", name_size);
-  if (name_size == 0 || next == std::string_view::npos || rest_[next] != '=') {
+  const std::string_view sign = rest_.substr(std::min(next, rest_.size()));
+  token.is_negated = sign.starts_with("!=");
+  if (name_size == 0 || !(token.is_negated || sign.starts_with('='))) {
     token.text = QTIQNN_TRY(read_value());
     return token;
   }
   token.kind = WordKind::property;
   token.text = {{std::string(rest_.substr(0, name_size))}};
-  rest_.remove_prefix(next + 1);
+  rest_ = sign.substr(token.is_negated ? 2 : 1);
   const bool touches_the_sign = !g_ascii_isspace(peek());
   skip_spaces();
   if (touches_the_sign || peek() != '#') token.value = QTIQNN_TRY(read_value());
@@ -155,6 +157,8 @@ Result<Token> LineReader::read_caps() {
   constexpr std::string_view punctuation = ",;=(){}[]<>";
   bool is_quoted = false;
   while (peek() != '\n' && (is_quoted || peek() != '!')) {
+    // A line from a shell may have these escaped.
+    if (rest_.starts_with("\\(") || rest_.starts_with("\\)")) take('\\');
     if (peek() == '"' && last_character(token.text) != '\\') is_quoted = !is_quoted;
     QTIQNN_TRY(read_character(token.text));
     if (is_quoted) continue;

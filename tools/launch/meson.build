@@ -3,6 +3,7 @@ launch_lib = static_library(
   'qtiqnn-launch',
   files(
     'check.cpp',
+    'earlier_files.cpp',
     'expansion.cpp',
     'frame_meter.cpp',
     'imsdk_filter.cpp',

@@ -61,12 +61,16 @@ Result<const Parameter*> Parameters::find(const std::string& name) const {
 }
 
 void Parameters::finish(Script& script) && {
+  const bool has_choices =
+      std::ranges::any_of(declared_, [](const Parameter& each) { return !each.choices.empty(); });
   const bool is_sound = script.mistakes.empty() && complaints_.empty();
   for (const auto& [name, supply] : supplies_) {
     if (!is_sound || indices_.contains(name)) continue;
     complaints_.push_back(
-        {supply.line, fmt::format("this pipeline has no parameter {}{}", name,
-                                  declared_.empty() ? "" : "; " + suggestion_for(name, names()))});
+        {supply.line,
+         fmt::format("{} has no parameter {}{}",
+                     has_choices ? "with these choices, the pipeline" : "this pipeline", name,
+                     declared_.empty() ? "" : "; " + suggestion_for(name, names()))});
   }
   for (Mistake& complaint : complaints_) {
     if (complaint.line.file.empty()) {

@@ -6,7 +6,9 @@
 #include <optional>
 
 #include "gst/owners.h"
+#include "tools/launch/earlier_files.h"
 #include "tools/launch/frame_meter.h"
+#include "tools/launch/pipeline_elements.h"
 
 namespace qtiqnn {
 namespace {
@@ -15,8 +17,9 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds between_ticks = 100ms;
-/// How long an ending pipeline may go without a frame. After an error EOS may never come through.
-constexpr std::chrono::seconds patience = 20s;
+/// How long an ending pipeline may stand still before its recordings are ended directly, and again
+/// before it is given up.
+constexpr std::chrono::seconds patience = 10s;
 constexpr std::chrono::seconds patience_after_error = 2s;
 /// In a log, each line of progress waits twice as long as the last.
 constexpr std::chrono::seconds first_logged_progress = 5s;
@@ -42,6 +45,40 @@ void catch_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
+/// An element that the file names, rather than one within it, which is known by what it reads.
+std::string sender_of(GstMessage* message) {
+  GstObject* sender = GST_MESSAGE_SRC(message);
+  GstObject* named = sender;
+  for (GstObject* at = sender; at != nullptr; at = GST_OBJECT_PARENT(at)) {
+    if (G_OBJECT_TYPE(at) != GST_TYPE_BIN && !GST_IS_PIPELINE(at)) named = at;
+  }
+  if (named == sender) return GST_MESSAGE_SRC_NAME(message);
+  g_autofree char* location = nullptr;
+  const GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(named), "location");
+  if (spec != nullptr && spec->value_type == G_TYPE_STRING)
+    g_object_get(named, "location", &location, nullptr);
+  return fmt::format("{}: {}", location != nullptr ? location : GST_OBJECT_NAME(named),
+                     GST_OBJECT_NAME(sender));
+}
+
+// An error stops the threads upstream of it, and the sources' EOS with them.
+void end_recordings(GstElement* pipeline, gpointer /*data*/) {
+  const auto end = [](GstElement*, GstPad* pad, gpointer) -> gboolean {
+    gst_pad_send_event(pad, gst_event_new_eos());
+    return TRUE;
+  };
+  // An error before the first output also keeps the pipeline from playing, and a sink from writing.
+  for (GstElement* element : elements_of(pipeline)) {
+    if (GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SINK))
+      gst_element_set_state(element, GST_STATE_PLAYING);
+  }
+  for (const char* kind : {"Encoder", "Muxer"}) {
+    for (GstElement* element : elements_of(pipeline)) {
+      if (is_classed_as(element, kind)) gst_element_foreach_sink_pad(element, end, nullptr);
+    }
+  }
+}
+
 /// The message, and its details without the place in the source that they start with.
 std::string text_of(GstMessage* message, void (*parse)(GstMessage*, GError**, char**)) {
   g_autoptr(GError) error = nullptr;
@@ -49,7 +86,7 @@ std::string text_of(GstMessage* message, void (*parse)(GstMessage*, GError**, ch
   parse(message, &error, &debug);
   const std::string_view details = debug != nullptr ? debug : "";
   const std::size_t line = details.find('\n');
-  std::string text = fmt::format("{}: {}", GST_MESSAGE_SRC_NAME(message), error->message);
+  std::string text = fmt::format("{}: {}", sender_of(message), error->message);
   if (line != std::string_view::npos) text += fmt::format(" ({})", details.substr(line + 1));
   return text;
 }
@@ -57,7 +94,7 @@ std::string text_of(GstMessage* message, void (*parse)(GstMessage*, GError**, ch
 class Player {
  public:
   Player(GstElement* pipeline, LaunchReporter& reporter)
-      : pipeline_(pipeline), reporter_(reporter), meter_(pipeline) {}
+      : pipeline_(pipeline), reporter_(reporter), meter_(pipeline), earlier_files_(pipeline) {}
 
   bool play() {
     catch_signals();
@@ -90,7 +127,11 @@ class Player {
     while (const Owned<GstMessage> message{gst_bus_pop_filtered(bus.get(), last_words)})
       take(message.get());
     gst_element_set_state(pipeline_, GST_STATE_NULL);
-    if (meter_.frames() > 0) reporter_.say(summary);
+    if (meter_.frames() > 0) {
+      reporter_.say(summary);
+    } else if (has_failed_ || first_signal_at != 0) {
+      earlier_files_.restore();
+    }
     return !has_failed_;
   }
 
@@ -104,8 +145,7 @@ class Player {
         // Those that follow are its consequences.
         if (!std::exchange(has_failed_, true))
           reporter_.say("qtiqnn: " + text_of(message, gst_message_parse_error));
-        if (meter_.frames() == 0) is_done_ = true;
-        if (!is_done_) begin_to_end();
+        begin_to_end();
         break;
       case GST_MESSAGE_WARNING:
         reporter_.say("warning: " + text_of(message, gst_message_parse_warning));
@@ -127,7 +167,8 @@ class Player {
 
   // On another thread, since a source takes EOS only when downstream is not blocking it.
   void begin_to_end() {
-    if (moved_at_) return;
+    if (meter_.buffers() == 0) is_done_ = true;
+    if (is_done_ || moved_at_) return;
     moved_at_ = Clock::now();
     const auto send = [](GstElement* pipeline, gpointer) {
       gst_element_send_event(pipeline, gst_event_new_eos());
@@ -136,6 +177,7 @@ class Player {
   }
 
   void tick() {
+    if (meter_.frames() > 0) earlier_files_.discard();
     if (first_signal_at != 0 && !moved_at_) {
       reporter_.say("Finishing. Another interrupt stops at once.");
       begin_to_end();
@@ -150,26 +192,33 @@ class Player {
   }
 
   void watch_the_ending() {
-    const std::uint64_t frames = meter_.frames();
-    if (std::exchange(frames_, frames) != frames) moved_at_ = Clock::now();
+    const std::uint64_t buffers = meter_.buffers();
+    if (std::exchange(buffers_, buffers) != buffers) moved_at_ = Clock::now();
     if (Clock::now() - *moved_at_ < (has_failed_ ? patience_after_error : patience)) return;
+    if (!std::exchange(has_ended_recordings_, true)) {
+      gst_element_call_async(pipeline_, end_recordings, nullptr, nullptr);
+      moved_at_ = Clock::now();
+      return;
+    }
     is_done_ = true;
     if (!std::exchange(has_failed_, true)) {
       reporter_.say(
           fmt::format("qtiqnn: the pipeline has not finished after {} s without a frame, "
                       "so a recording may not play",
-                      patience.count()));
+                      2 * patience.count()));
     }
   }
 
   GstElement* pipeline_;
   LaunchReporter& reporter_;
   FrameMeter meter_;
+  EarlierFiles earlier_files_;
   bool is_done_ = false;
+  bool has_ended_recordings_ = false;
   bool has_failed_ = false;
-  /// From the sending of EOS on: when the count of frames last changed.
+  /// From the sending of EOS on: when the count of buffers last changed.
   std::optional<Clock::time_point> moved_at_;
-  std::uint64_t frames_ = 0;
+  std::uint64_t buffers_ = 0;
   Clock::time_point shown_at_ = Clock::now();
   std::chrono::seconds between_logged_ = first_logged_progress;
 };

@@ -62,7 +62,7 @@ void LaunchReporter::take_over_debug_log() {
     const auto* self = static_cast<const LaunchReporter*>(data);
     const std::string text =
         take_string(gst_debug_log_get_line(category, level, file, function, line, object, message));
-    std::fputs(self->censored(text).c_str(), self->log_);
+    std::fputs(self->censored(text, Search::for_all).c_str(), self->log_);
   };
   const char* path = g_getenv("GST_DEBUG_FILE");
   log_ = path == nullptr || path == std::string_view("-") ? nullptr : std::fopen(path, "ae");
@@ -71,9 +71,12 @@ void LaunchReporter::take_over_debug_log() {
   (gst_debug_add_log_function)(write, this, nullptr);
 }
 
-std::string LaunchReporter::censored(std::string_view text) const {
+std::string LaunchReporter::censored(std::string_view text, Search search) const {
   std::string result(text);
   for (const std::string& password : passwords_) {
+    if (search == Search::but_for_words &&
+        std::ranges::all_of(password, [](char each) { return g_ascii_isalnum(each); }))
+      continue;
     for (std::size_t at = 0; (at = result.find(password, at)) != std::string::npos; at += 3)
       result.replace(at, password.size(), "***");
   }

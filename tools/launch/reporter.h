@@ -23,7 +23,10 @@ class LaunchReporter {
   /// Before any other thread has this object.
   void learn_passwords(const Script& script, const std::vector<GivenValue>& given);
   bool knows_a_password() const { return has_password_; }
-  std::string censored(std::string_view text) const;
+  /// Which known passwords to hide even where they do not read as one. To blank a plain word, such
+  /// as admin, all over a message would give it away.
+  enum class Search { but_for_words, for_all };
+  std::string censored(std::string_view text, Search search = Search::but_for_words) const;
 
   void say(std::string_view line);
 

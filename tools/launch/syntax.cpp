@@ -27,8 +27,11 @@ bool is_a_name(const Token& token) {
          });
 }
 
+bool is_a_condition(const Arguments& all) {
+  return all.size() == 1 && !is_plain(all[0]);
+}
 bool is_one_name(const Arguments& all) {
-  return all.size() == 1 && is_a_name(all[0]);
+  return all.size() == 1 && is_a_name(all[0]) && !all[0].is_negated;
 }
 bool is_one_setting(const Arguments& all) {
   return is_one_name(all) && !is_plain(all[0]);
@@ -38,7 +41,8 @@ bool is_one_path(const Arguments& all) {
 }
 
 bool are_choices(const Arguments& all) {
-  return all.size() > 1 && !is_plain(all[0]) && std::all_of(all.begin() + 1, all.end(), is_plain);
+  return all.size() > 1 && !is_plain(all[0]) && !all[0].is_negated &&
+         std::all_of(all.begin() + 1, all.end(), is_plain);
 }
 
 bool is_a_loop(const Arguments& all) {
@@ -60,7 +64,7 @@ constexpr std::array directive_forms{
     DirectiveForm{"set", Directive::set, is_one_setting, "NAME=VALUE"},
     DirectiveForm{"include", Directive::include, is_one_path, "FILE"},
     DirectiveForm{"each", Directive::each, is_a_loop, "LIST [in WIDTHxHEIGHT]"},
-    DirectiveForm{"if", Directive::when, is_one_name, "NAME[=VALUE]"},
+    DirectiveForm{"if", Directive::when, is_a_condition, "NAME=VALUE, or NAME!=VALUE"},
 };
 
 Error unknown_directive(const std::string& keyword) {

@@ -22,6 +22,8 @@ struct Token {
   Template text;
   Template value;
   int line = 0;
+  /// A directive's NAME!=VALUE.
+  bool is_negated = false;
 };
 
 enum class Directive { none, parameter, choice, list, set, include, each, when };
