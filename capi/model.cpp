@@ -48,10 +48,14 @@ Status load(qtiqnn_backend backend, const qtiqnn_load_options* given, std::uint3
       ModelObject{setup.backend, source.path(), description, std::move(loaded)});
   const auto context =
       std::make_shared<qtiqnn_context_object>(setup.backend, model->loaded.context);
-  *handle = publish(model);
-  model->context = publish(context, *handle);
-  model->graph = graph_handle(model->context, *context, model->loaded.graph);
-  return {};
+  qtiqnn_model published = publish(model);
+  Status is_whole = catching_allocation_failure([&] {
+    model->context = publish(context, published);
+    model->graph = graph_handle(model->context, *context, model->loaded.graph);
+    return give(handle, published);
+  });
+  if (!is_whole) QTIQNN_TRY(release(published));
+  return is_whole;
 }
 
 const Statuses loading_statuses{{ErrorCode::not_found, QTIQNN_ERROR_SYSTEM}};

@@ -3,6 +3,7 @@
 #include <gst/gst.h>
 
 #include <exception>
+#include <new>
 #include <utility>
 
 namespace qtiqnn {
@@ -14,10 +15,12 @@ void guarded(void* element, Work&& work) noexcept {
   try {
     std::forward<Work>(work)();
   } catch (const std::exception& exception) {
+    char* text = dynamic_cast<const std::bad_alloc*>(&exception) != nullptr
+                     ? g_strdup("out of memory")
+                     : g_strdup_printf("internal failure: %s", exception.what());
     gst_element_message_full(GST_ELEMENT(element), GST_MESSAGE_ERROR, GST_LIBRARY_ERROR,
-                             GST_LIBRARY_ERROR_FAILED,
-                             g_strdup_printf("internal failure: %s", exception.what()), nullptr,
-                             __FILE__, GST_FUNCTION, __LINE__);
+                             GST_LIBRARY_ERROR_FAILED, text, nullptr, __FILE__, GST_FUNCTION,
+                             __LINE__);
   }
 }
 

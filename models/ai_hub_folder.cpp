@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -21,17 +22,25 @@ struct HubMetadata {
   std::string text;
 };
 
-/// Other exporters write files of these names too.
-std::optional<HubMetadata> find_metadata(const std::string& folder) {
+bool is_shortage(const Error& error) {
+  return error.code == ErrorCode::out_of_memory || error.native_code == EMFILE ||
+         error.native_code == ENFILE;
+}
+
+/// Other exporters write files of these names too, so one that cannot be read is passed over. But
+/// not if the cause is a shortage, which would then change how the model is fed.
+Result<std::optional<HubMetadata>> find_metadata(const std::string& folder) {
   for (const char* name : {"metadata.json", "metadata.yaml"}) {
     const std::string path = path_in(folder, name);
+    if (!path_exists(path)) continue;
     const Result<std::string> text = read_plain_text(path);
+    if (!text && is_shortage(text.error())) return text.error();
     if (text && (text->find("model_files") != std::string::npos ||
                  text->find("modelFiles") != std::string::npos)) {
-      return HubMetadata{path, *text};
+      return std::optional(HubMetadata{path, *text});
     }
   }
-  return std::nullopt;
+  return std::optional<HubMetadata>();
 }
 
 /// Null if it is missing. Protobuf's JSON may spell `value_range` as `valueRange`.
@@ -165,11 +174,13 @@ Result<ModelDescription> description_of(const YAML::Node& file, const std::strin
 }  // namespace
 
 bool is_ai_hub_folder(const std::string& folder) {
-  return find_metadata(folder).has_value();
+  // Reading it again will tell of the shortage.
+  const Result<std::optional<HubMetadata>> metadata = find_metadata(folder);
+  return !metadata || metadata->has_value();
 }
 
 Result<std::string> find_ai_hub_model(const std::string& folder) {
-  const std::optional<HubMetadata> metadata = find_metadata(folder);
+  const std::optional<HubMetadata> metadata = QTIQNN_TRY(find_metadata(folder));
   if (!metadata) return fail(ErrorCode::not_found, "{} has no metadata from AI Hub", folder);
   return read_model_files(
       *metadata, [&](const std::vector<NamedEntry>& files) -> Result<std::string> {
@@ -185,7 +196,7 @@ Result<std::string> find_ai_hub_model(const std::string& folder) {
 
 Result<ModelDescription> read_ai_hub_description(const std::string& model_path) {
   const std::string folder = folder_of(model_path);
-  const std::optional<HubMetadata> metadata = find_metadata(folder);
+  const std::optional<HubMetadata> metadata = QTIQNN_TRY(find_metadata(folder));
   if (!metadata) return ModelDescription{};
   return read_model_files(*metadata,
                           [&](const std::vector<NamedEntry>& files) -> Result<ModelDescription> {

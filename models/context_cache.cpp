@@ -16,6 +16,7 @@
 #include "models/setting_text.h"
 #include "runtime/base/checksum.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/folder_listing.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/pending_file.h"
 #include "runtime/base/read_file.h"
@@ -28,22 +29,33 @@ constexpr std::string_view digest_extension = ".digest";
 constexpr std::size_t digest_digits = 32;
 constexpr int default_megabytes = 2000;
 
-/// The modification time of a file whose checksums have been verified. Any write changes it, so a
-/// file that still has it need not be read through again.
-constexpr time_t sealed = 1;
+/// The modification time of a file whose checksums have been verified since the system started. Any
+/// write changes it, so a file that still has it need not be read through again. What a disk loses
+/// by itself shows at the next boot, which has another.
+time_t seal() {
+  static const time_t time = [] {
+    std::array<char, 64> boot{};
+    const FileDescriptor file(open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC));
+    if (read(file.get(), boot.data(), boot.size() - 1) < 0) boot = {};
+    // Before 1979, and so no real file's.
+    return static_cast<time_t>(g_str_hash(boot.data()) >> 4);
+  }();
+  return time;
+}
 
 bool is_sealed(const struct stat& status) {
-  return status.st_mtim.tv_sec == sealed && status.st_mtim.tv_nsec == 0;
+  return status.st_mtim.tv_sec == seal() && status.st_mtim.tv_nsec == 0;
 }
 
 /// The access time orders the files for removal, and most systems do not keep it up by themselves.
-void note_use(const std::string& path, bool seal) {
-  const std::array<timespec, 2> times{{{0, UTIME_NOW}, {sealed, seal ? 0 : UTIME_OMIT}}};
+void note_use(const std::string& path, bool seals) {
+  const std::array<timespec, 2> times{{{0, UTIME_NOW}, {seal(), seals ? 0 : UTIME_OMIT}}};
   utimensat(AT_FDCWD, path.c_str(), times.data(), 0);
 }
 
 /// The folder may be one that holds other things too.
 bool is_ours(std::string_view name) {
+  if (name.starts_with(PendingFile::passing_prefix)) return true;
   const std::string_view stem = name.substr(0, digest_digits);
   const std::string_view extension = name.substr(stem.size());
   return (extension == context_extension || extension == digest_extension) &&
@@ -168,15 +180,13 @@ void ContextCache::make_room(std::uint64_t bytes) const {
   };
   constexpr std::uint64_t smallest = 4096;
   std::vector<Entry> entries;
-  std::error_code failure;
-  for (std::filesystem::directory_iterator file(folder_, failure);
-       !failure && file != decltype(file)(); file.increment(failure)) {
+  for (const std::string& name : names_in_folder(folder_)) {
     struct stat status{};
-    if (!is_ours(file->path().filename().native()) || lstat(file->path().c_str(), &status) != 0)
-      continue;
+    std::string path = path_in(folder_, name);
+    if (!is_ours(name) || lstat(path.c_str(), &status) != 0) continue;
     entries.push_back({{status.st_atim.tv_sec, status.st_atim.tv_nsec},
                        std::max<std::uint64_t>(status.st_size, smallest),
-                       file->path()});
+                       std::move(path)});
     bytes += entries.back().size;
   }
   std::ranges::sort(entries, {}, &Entry::used);

@@ -244,7 +244,7 @@ std::string name_in_row(std::string_view rest, std::string_view separator) {
 /// must rise from 0 or 1, and what follows them must not be the same throughout. Nothing if the
 /// list is not of this form, and an error if only most of it is.
 Result<std::optional<Names>> names_after_numbers(const Lines& lines) {
-  const Pattern entry(R"re(^"?(\d+)"?(\s*[:,;]\s*|\s+)(\S.*)$)re");
+  const Pattern entry(R"re(^"?(\d+)(?:\.0+(?=[,;]))?"?(\s*[:,;]\s*|\s+)(\S.*)$)re");
   Names names;
   std::string first_name;
   bool names_differ = false;

@@ -265,9 +265,9 @@ Status ModelSource::describe(std::string_view magic) {
   const auto properties_in = [&](const auto& model) {
     return starts_as_tflite(magic) ? tflite_properties(model) : onnx_properties(model);
   };
-  description = with_fallback(
-      std::move(description),
-      ultralytics_description(content_ ? properties_in(*content_) : properties_in(path_)));
+  const ModelProperties properties =
+      content_ ? properties_in(*content_) : properties_in(QTIQNN_TRY(InputFile::open(path_)));
+  description = with_fallback(std::move(description), ultralytics_description(properties));
   if (!graph_.empty()) description.graph = graph_;
   description_ = std::make_shared<const ModelDescription>(description);
   // No other format holds a description, and inspecting it would read the whole file.
@@ -284,6 +284,7 @@ Result<std::string> ModelSource::digest(const ContextCache& cache) const {
   std::string digest =
       QTIQNN_TRY(cache.digest_of(path_, config_path_.empty() && !is_binary_ && !is_native_));
   if (!config_path_.empty()) digest += QTIQNN_TRY(cache.digest_of(config_path_, false));
+  QTIQNN_TRY(check_unchanged());
   return digest;
 }
 
@@ -325,6 +326,7 @@ Result<Model> ModelSource::load(const ModelSignature& signature,
   if (config_path_.empty()) {
     Result<Model> model =
         content_ ? Model::load(*content_, options, call) : Model::load(path_, options, call);
+    QTIQNN_TRY(check_unchanged());
     if (model || !input_size || options.input_shapes.empty() ||
         model.error().code != ErrorCode::invalid_argument) {
       return model;
@@ -339,14 +341,24 @@ Result<Model> ModelSource::load(const ModelSignature& signature,
   // A hub's network has one input, whose size is always free.
   const Shape& shape = options.input_shapes.begin()->second;
   const auto build = [&](const auto& network) { return compose(network, weights, shape); };
-  return about(path_, catching_allocation_failure([&] { return std::visit(build, hub.network); }));
+  Result<Model> model = catching_allocation_failure([&] { return std::visit(build, hub.network); });
+  QTIQNN_TRY(check_unchanged());
+  return about(path_, std::move(model));
 }
 
 Result<Context> ModelSource::load_whole(const Backend& backend, const LoadOptions& load,
                                         const ContextOptions& options,
                                         const CallOptions& call) const {
-  return content_ ? backend.load(*content_, load, options, call)
-                  : backend.load(path_, load, options, call);
+  Result<Context> context = content_ ? backend.load(*content_, load, options, call)
+                                     : backend.load(path_, load, options, call);
+  QTIQNN_TRY(check_unchanged());
+  return context;
+}
+
+Status ModelSource::check_unchanged() const {
+  if (content_ || key_.starts_with(QTIQNN_TRY(identity_of(path_)).text)) return {};
+  return fail(ErrorCode::io, "{} changed while it was being loaded; try again once it is whole",
+              path_);
 }
 
 }  // namespace qtiqnn

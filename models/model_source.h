@@ -95,6 +95,8 @@ class ModelSource {
   Status open(const std::string& file_or_folder, bool may_be_library);
   /// `magic` is the first bytes of the model.
   Status describe(std::string_view magic);
+  /// After reading the file: else the weights might be a mixture, or not those that are described.
+  Status check_unchanged() const;
 
   /// The description that the user gave as the model, or empty, and what it names.
   std::string naming_path_;

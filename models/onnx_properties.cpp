@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <protozero/pbf_reader.hpp>
 
-#include "runtime/base/read_file.h"
-
 namespace qtiqnn {
 namespace {
 
@@ -56,12 +54,10 @@ ModelProperties scan_for_properties(std::size_t size, const Read& read) {
 
 }  // namespace
 
-ModelProperties onnx_properties(const std::string& path) {
-  const Result<InputFile> file = InputFile::open(path);
-  if (!file) return {};
-  return scan_for_properties(file->size(), [&](std::size_t offset, std::size_t count) {
+ModelProperties onnx_properties(const InputFile& file) {
+  return scan_for_properties(file.size(), [&](std::size_t offset, std::size_t count) {
     std::string bytes(count, '\0');
-    return file->read(offset, std::as_writable_bytes(std::span(bytes))) ? bytes : std::string();
+    return file.read(offset, std::as_writable_bytes(std::span(bytes))) ? bytes : std::string();
   });
 }
 

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "models/yaml_text.h"
-#include "runtime/base/read_file.h"
 #include "runtime/import/tflite/zip_archive.h"
 
 namespace qtiqnn {
@@ -55,13 +54,10 @@ ModelProperties tflite_properties(std::span<const std::byte> content) {
   return {};
 }
 
-ModelProperties tflite_properties(const std::string& path) {
-  const Result<InputFile> file = InputFile::open(path);
-  if (!file) return {};
-  std::string end(std::min(file->size(), largest_dictionary), '\0');
+ModelProperties tflite_properties(const InputFile& file) {
+  std::string end(std::min(file.size(), largest_dictionary), '\0');
   const std::span bytes = std::as_writable_bytes(std::span(end));
-  return file->read(file->size() - end.size(), bytes) ? tflite_properties(bytes)
-                                                      : ModelProperties();
+  return file.read(file.size() - end.size(), bytes) ? tflite_properties(bytes) : ModelProperties();
 }
 
 }  // namespace qtiqnn

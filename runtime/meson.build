@@ -29,6 +29,7 @@ base_lib = static_library(
     'base/aligned_memory.cpp',
     'base/checksum.cpp',
     'base/failed_download.cpp',
+    'base/folder_listing.cpp',
     'base/json_text.cpp',
     'base/nearest_name.cpp',
     'base/paths.cpp',

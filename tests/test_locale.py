@@ -20,7 +20,9 @@ def german(build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("locales")
     made = subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"])
     skip_unless(made.returncode == 0, "needs the sources of locales")
-    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"} | preloaded(build, "adopt-locale")
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"} | preloaded(
+        build, "libadopt-locale.so"
+    )
 
 
 @pytest.fixture

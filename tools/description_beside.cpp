@@ -16,7 +16,9 @@ namespace {
 
 /// An earlier file may have been edited, so one that differs is kept under another name.
 Status write_text(const std::string& path, const std::string& text) {
-  if (const Result<std::string> earlier = read_text_file(path); earlier && *earlier != text) {
+  const Result<std::string> earlier = read_text_file(path);
+  if (!earlier && earlier.error().code != ErrorCode::not_found) return earlier.error();
+  if (earlier && *earlier != text) {
     QTIQNN_TRY(write_whole_file(path + ".old", std::as_bytes(std::span(*earlier))));
     fmt::print(stderr, "qtiqnn: warning: the earlier {0} is now {0}.old\n", path);
   }

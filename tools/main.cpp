@@ -2,10 +2,12 @@
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <exception>
 #include <map>
+#include <system_error>
 
 #include "models/plain_text.h"
 #include "models/setting_text.h"
@@ -465,10 +467,14 @@ int wrong_call(const CLI::App& app, const std::string& message) {
   return failure(message + "\nSee qtiqnn " + command + "--help", exit_wrong_call);
 }
 
+int output_failure(int error) {
+  return failure(std::string("cannot write to standard output: ") + std::strerror(error));
+}
+
 int exit_status(const Status& status) {
   if (!status) return failure(status.error().message);
-  if (std::fflush(stdout) == 0) return exit_success;
-  return failure(std::string("cannot write to standard output: ") + std::strerror(errno));
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? exit_success
+                                                              : output_failure(errno);
 }
 
 int run_launch(const CLI::App& command, const LaunchArguments& arguments) {
@@ -511,7 +517,8 @@ int run_command_line(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
-    return app.exit(help_or_version);
+    app.exit(help_or_version);
+    return exit_status({});
   } catch (const CLI::ParseError& mistake) {
     return wrong_call(app, mistake.what());
   }
@@ -534,10 +541,16 @@ int run_command_line(int argc, char** argv) {
 }  // namespace qtiqnn
 
 int main(int argc, char** argv) {
+  // A write then fails with its cause, where these would end the process without a word.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return qtiqnn::run_command_line(argc, argv);
   } catch (const std::bad_alloc&) {
     return qtiqnn::failure("out of memory");
+  } catch (const std::system_error& error) {
+    return std::ferror(stdout) != 0 ? qtiqnn::output_failure(error.code().value())
+                                    : qtiqnn::failure(error.what());
   } catch (const std::exception& exception) {
     return qtiqnn::failure(exception.what());
   }

@@ -36,8 +36,9 @@ std::vector<std::string> outputs_for(const ModelSignature& signature,
 // An error is the command's last word anyway.
 void log_to_terminal(LogLevel level, std::string_view message) {
   if (level == LogLevel::error) return;
-  fmt::print(stderr, "qtiqnn: {}{}\n", level == LogLevel::warning ? "warning: " : "",
-             printable(message));
+  // fmt::print would throw into the runtime's threads if standard error is full.
+  std::fprintf(stderr, "qtiqnn: %s%s\n", level == LogLevel::warning ? "warning: " : "",
+               printable(message).c_str());
 }
 
 Result<ModelNotes> notes_for(std::string version, const ModelDescription& description) {

@@ -195,9 +195,12 @@ void Dispatcher::finish(Batch batch) {
   batch.pooled_inputs.reset();
   batch.outputs.reset();
   for (const auto& job : batch.jobs) {
-    Job::Outcome outcome{batch.status, Clock::now(), batch.time / std::ssize(batch.jobs),
-                         job == batch.jobs.front()};
-    if (job->profiling) outcome.events = batch.events;
+    Job::Outcome outcome{
+        {}, Clock::now(), batch.time / std::ssize(batch.jobs), job == batch.jobs.front()};
+    outcome.status = catching_allocation_failure([&] {
+      if (job->profiling) outcome.events = batch.events;
+      return batch.status;
+    });
     // A backend may be unable to stop, and none stops within its last step.
     if (batch.status && job->deadline && batch.time > *job->deadline)
       outcome.status = Error{ErrorCode::timed_out, "not done by its deadline"};

@@ -71,7 +71,8 @@ void ModelLoader::work() {
     const CallOptions call{.signal = signal_ = Signal()};
     lock.unlock();
 
-    Result<Network> network = load_if_decodable(element_, properties, call);
+    Result<Network> network =
+        catching_allocation_failure([&] { return load_if_decodable(element_, properties, call); });
     lock.lock();
     const bool is_wanted = open_ && !wish_;
     if (is_wanted && network) dropped = std::exchange(loaded_, std::move(*network));

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/pending_file.h"
 
 namespace qtiqnn {
 namespace {
@@ -41,7 +42,7 @@ Error refusal_of(const char* device) {
 
 Result<FileDescriptor> allocate_memfd(std::size_t size) {
   FileDescriptor fd(memfd_create("qtiqnn", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (!fd || ftruncate(fd.get(), static_cast<off_t>(size)) != 0 ||
+  if (!fd || !may_be_file_size(size) || ftruncate(fd.get(), static_cast<off_t>(size)) != 0 ||
       fcntl(fd.get(), F_ADD_SEALS, F_SEAL_SHRINK) != 0) {
     return no_memory("memfd", size);
   }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glib.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -18,12 +19,14 @@ namespace {
 
 Error cannot(std::string_view action, const std::string& path) {
   const int number = errno;
-  return fail(ErrorCode::io, "cannot {} {}: {}", action, path,
-              std::generic_category().message(number));
+  return {ErrorCode::io,
+          fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(number)),
+          number};
 }
 
 std::string passing_name_in(const std::string& folder) {
-  return path_in(folder, fmt::format(".qtiqnn-{}-{:08x}", getpid(), g_random_int()));
+  return path_in(folder,
+                 fmt::format("{}{}-{:08x}", PendingFile::passing_prefix, getpid(), g_random_int()));
 }
 
 bool link_as(int fd, const std::string& path) {
@@ -44,21 +47,24 @@ bool copy_as(int fd, const std::string& path) {
 
 }  // namespace
 
-PendingFile::PendingFile(int fd, std::string folder) : fd_(fd), folder_(std::move(folder)) {}
+PendingFile::PendingFile(FileDescriptor fd, std::string folder)
+    : fd_(std::move(fd)), folder_(std::move(folder)) {}
 
 Result<PendingFile> PendingFile::create(const std::string& folder) {
-  int fd = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-  if (fd < 0) {
+  FileDescriptor fd(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
+  if (!fd) {
     // FAT and NFS have no O_TMPFILE.
     const std::string name = passing_name_in(folder);
-    fd = open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0) return cannot("write in", folder);
+    fd = FileDescriptor(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!fd) return cannot("write in", folder);
     unlink(name.c_str());
   }
-  return PendingFile(fd, folder);
+  return PendingFile(std::move(fd), folder);
 }
 
 Status PendingFile::append(std::span<const std::byte> bytes) {
+  if (!may_be_file_size(lseek(fd_.get(), 0, SEEK_CUR) + bytes.size()))
+    return cannot("write in", folder_);
   while (!bytes.empty()) {
     const ssize_t count = write(fd_.get(), bytes.data(), bytes.size());
     if (count < 0 && errno == EINTR) continue;
@@ -77,13 +83,22 @@ Status PendingFile::publish(const std::string& path) {
   if (link_as(fd_.get(), path)) return {};
   // Only a rename replaces a file. And a link needs both O_TMPFILE and /proc.
   const std::string passing = passing_name_in(folder_of(path));
-  if ((link_as(fd_.get(), passing) || copy_as(fd_.get(), passing)) &&
-      std::rename(passing.c_str(), path.c_str()) == 0) {
-    return {};
-  }
-  Error error = cannot("write", path);
+  // A power cut must not leave an empty file in the earlier one's place, and some file systems
+  // tell of a full disk only now.
+  const bool is_whole =
+      link_as(fd_.get(), passing) ? fdatasync(fd_.get()) == 0 : copy_as(fd_.get(), passing);
+  if (is_whole && std::rename(passing.c_str(), path.c_str()) == 0) return {};
+  const int number = errno;
   unlink(passing.c_str());
-  return error;
+  errno = number;
+  return cannot("write", path);
+}
+
+bool may_be_file_size(std::uint64_t size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return true;
+  errno = EFBIG;
+  return false;
 }
 
 Status make_folder(const std::string& path) {

@@ -3,8 +3,10 @@
 #include <qtiqnn/result.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "runtime/base/file_descriptor.h"
 
@@ -14,6 +16,9 @@ namespace qtiqnn {
 /// or is killed.
 class PendingFile {
  public:
+  /// Starts the name that it has for a moment while it replaces a file, and that a kill can leave.
+  static constexpr std::string_view passing_prefix = ".qtiqnn-";
+
   /// `folder` must exist, and should be on the file system that the file is meant for.
   static Result<PendingFile> create(const std::string& folder);
 
@@ -26,11 +31,14 @@ class PendingFile {
   Status publish(const std::string& path);
 
  private:
-  PendingFile(int fd, std::string folder);
+  PendingFile(FileDescriptor fd, std::string folder);
 
   FileDescriptor fd_;
   std::string folder_;
 };
+
+/// False, with errno set, beyond the process's limit, where the system would kill it with SIGXFSZ.
+bool may_be_file_size(std::uint64_t size);
 
 /// Makes the folder and any above it.
 Status make_folder(const std::string& path);

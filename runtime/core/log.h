@@ -18,11 +18,14 @@ class Log {
   LogLevel level() const { return callback_ ? level_.load() : LogLevel::error; }
   void set_level(LogLevel level) { level_ = level; }
 
-  /// Formats nothing unless the level is wanted.
+  /// Formats nothing unless the level is wanted. With no memory for it, the line is lost.
   template <typename... Args>
   void operator()(LogLevel level, fmt::format_string<Args...> format, Args&&... args) const {
     if (callback_ && level <= level_.load(std::memory_order_relaxed)) {
-      callback_(level, fmt::format(format, std::forward<Args>(args)...));
+      static_cast<void>(catching_allocation_failure([&] {
+        callback_(level, fmt::format(format, std::forward<Args>(args)...));
+        return Status();
+      }));
     }
   }
 

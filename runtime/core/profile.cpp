@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <qtiqnn/profile.h>
 #include <unistd.h>
 
@@ -13,25 +14,26 @@ std::string_view to_string(EventKind kind) {
   return index < names.size() ? names[index] : "unknown";
 }
 
+// Not built as a nlohmann::json, whose destructor allocates, and so ends the process if it cannot.
 std::string chrome_trace(std::span<const ProfileEvent> events) {
   using Microseconds = std::chrono::duration<double, std::micro>;
-  using Json = nlohmann::json;
-  Json list = Json::array();
+  const auto quoted = [](const std::string& text) {
+    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  };
+  std::string trace = R"({"traceEvents":[)";
   for (const ProfileEvent& event : events) {
-    Json entry{{"name", event.name},
-               {"cat", to_string(event.kind)},
-               {"ph", "X"},
-               {"ts", Microseconds(event.start.time_since_epoch()).count()},
-               {"dur", Microseconds(event.duration).count()},
-               {"pid", getpid()},
-               {"tid", event.thread}};
+    if (&event != events.data()) trace += ',';
+    trace += fmt::format(R"({{"name":{},"cat":"{}","ph":"X","ts":{},"dur":{},"pid":{},"tid":{})",
+                         quoted(event.name), to_string(event.kind),
+                         Microseconds(event.start.time_since_epoch()).count(),
+                         Microseconds(event.duration).count(), getpid(), event.thread);
     if (event.kind == EventKind::step) {
-      entry["args"] = {{"kernel", event.kernel}, {"multiply_adds", event.multiply_adds}};
+      trace += fmt::format(R"(,"args":{{"kernel":{},"multiply_adds":{}}})", quoted(event.kernel),
+                           event.multiply_adds);
     }
-    list.push_back(std::move(entry));
+    trace += '}';
   }
-  return Json{{"traceEvents", std::move(list)}}.dump(-1, ' ', false,
-                                                     Json::error_handler_t::replace);
+  return trace + "]}";
 }
 
 }  // namespace qtiqnn

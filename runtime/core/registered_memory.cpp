@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cerrno>
+
 #include "runtime/base/dmabuf.h"
 #include "runtime/base/read_file.h"
 #include "runtime/core/internals.h"
@@ -61,7 +63,7 @@ Result<std::shared_ptr<Registration>> Registration::map(const DmaBuf& buffer, st
   // A camera may export its buffers read-only.
   Result<SharedBytes> pages = map_descriptor(buffer.fd, end, true);
   registration->writable_ = pages.ok();
-  if (!pages) pages = map_descriptor(buffer.fd, end, false);
+  if (!pages && pages.error().native_code != ENOMEM) pages = map_descriptor(buffer.fd, end, false);
   if (!pages) return about(fmt::format("descriptor {}", buffer.fd), pages.error());
   registration->memory_ = pages->part(buffer.offset, size);
   registration->room_ = total - buffer.offset;

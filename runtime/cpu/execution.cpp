@@ -110,7 +110,7 @@ void Execution::work(int lane) {
 
 bool Execution::must_halt() const {
   return failed_.load(std::memory_order_relaxed) || invocation_->turn.must_yield() ||
-         !invocation_->watch.check();
+         !catching_allocation_failure([&] { return invocation_->watch.check(); });
 }
 
 void Execution::work_on_step(std::size_t index, int lane) {
@@ -149,7 +149,13 @@ Index Execution::run_tasks_of_lane(std::size_t step_index, int owner, std::byte*
 }
 
 void Execution::fail_with(const Step& step, const Error& error) {
-  if (!failed_.exchange(true)) error_ = about(fmt::format("node \"{}\"", step.name), error);
+  if (failed_.exchange(true)) return;
+  // Nothing may be thrown while the lanes wait for each other.
+  try {
+    error_ = about(fmt::format("node \"{}\"", step.name), error);
+  } catch (const std::bad_alloc&) {
+    error_ = Error{ErrorCode::out_of_memory, "out of memory"};
+  }
 }
 
 }  // namespace qtiqnn::cpu

@@ -28,7 +28,10 @@ Result<const Header*> newest_provider(const std::string& path, const char* symbo
   const auto get = reinterpret_cast<Get>(QTIQNN_TRY(symbol_of(path, symbol)));
   const Header* const* providers = nullptr;
   std::uint32_t count = 0;
-  if (get(&providers, &count) != 0 || providers == nullptr || count == 0)
+  const abi::Status status = get(&providers, &count);
+  if (status == abi::status_of(abi::Code::out_of_memory))
+    return fail(ErrorCode::out_of_memory, "{} ran out of memory", path);
+  if (status != 0 || providers == nullptr || count == 0)
     return fail(ErrorCode::invalid_binary, "{} lists no QNN provider", path);
   const Header* best = nullptr;
   std::vector<std::string> versions;

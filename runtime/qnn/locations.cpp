@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 
+#include "runtime/base/folder_listing.h"
 #include "runtime/base/paths.h"
 
 namespace qtiqnn::qnn {
@@ -38,12 +38,8 @@ std::vector<std::string> skel_folders_of_user() {
 }
 
 bool holds_skel(const std::string& folder) {
-  std::error_code failure;
-  for (std::filesystem::directory_iterator file(folder, failure);
-       !failure && file != decltype(file)(); file.increment(failure)) {
-    if (file->path().native().ends_with("Skel.so")) return true;
-  }
-  return false;
+  return std::ranges::any_of(names_in_folder(folder),
+                             [](const std::string& name) { return name.ends_with("Skel.so"); });
 }
 
 }  // namespace
@@ -86,13 +82,11 @@ std::vector<std::string> skel_folders() {
 
 void offer_skels_beside(const std::string& backend_path) {
   if (!skel_folders_of_user().empty()) return;
-  const std::filesystem::path own = folder_of(backend_path);
+  const std::string own = folder_of(backend_path);
+  const std::string above = folder_of(own);
   std::vector<std::string> folders{own};
-  std::error_code failure;
-  for (std::filesystem::directory_iterator other(own.parent_path(), failure);
-       !failure && other != decltype(other)(); other.increment(failure)) {
-    if (other->path().filename().native().starts_with("hexagon-v"))
-      folders.push_back(other->path() / "unsigned");
+  for (const std::string& name : names_in_folder(above)) {
+    if (name.starts_with("hexagon-v")) folders.push_back(path_in(above, name + "/unsigned"));
   }
   std::erase_if(folders, [](const std::string& folder) { return !holds_skel(folder); });
   if (folders.empty()) return;

@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -148,6 +147,56 @@ TEST_F(Cache, ReplacesAFileThatWasDamaged) {
   EXPECT_TRUE(was_a_hit());
 }
 
+TEST_F(Cache, ReplacesAFileThatWasCutEmptiedOrZeroedAndAnyDamagedDigest) {
+  const std::string path = model("a.onnx", 2);
+  // Long enough for the file's digest to be remembered.
+  usleep(100'000);
+  for (const double kept : {0.0, 0.001, 0.5, 0.999}) {
+    for (const bool is_refilled : {false, true}) {
+      load(path);
+      for (const auto& entry : fs::directory_iterator(cache)) {
+        const std::uintmax_t size = fs::file_size(entry);
+        fs::resize_file(entry, static_cast<std::uintmax_t>(kept * static_cast<double>(size)));
+        if (is_refilled) fs::resize_file(entry, size);
+      }
+      EXPECT_EQ(weight_of(load(path)), 2);
+      EXPECT_FALSE(was_a_hit()) << kept;
+      load(path);
+      EXPECT_TRUE(was_a_hit());
+    }
+  }
+}
+
+TEST_F(Cache, WhatAKilledProcessLeftGoesWhenRoomIsNeeded) {
+  capacity = 3 * weight_bytes / 2;
+  const std::string left =
+      folder.write("cache/.qtiqnn-77-0badf00d", std::string(weight_bytes, 'x'));
+  load(model("a.onnx", 2));
+  EXPECT_FALSE(fs::exists(left));
+}
+
+TEST_F(Cache, AModelInUseOutlivesItsFileAndTheFolder) {
+  const std::string path = model("a.onnx", 2);
+  const LoadedModel cached = load(path);
+  fs::remove_all(std::exchange(cache, "/proc/read-only"));
+  const LoadedModel uncached = load(path);
+  const auto weights = [&] { return std::pair(weight_of(cached), weight_of(uncached)); };
+  model("a.onnx", 3);
+  EXPECT_EQ(weights(), std::pair(2.F, 2.F));
+  fs::resize_file(path, 0);
+  EXPECT_EQ(weights(), std::pair(2.F, 2.F));
+}
+
+TEST_F(Cache, AModelThatChangesWhileItLoadsIsAnErrorEvenIfTheNewOneIsCached) {
+  load(model("b.onnx", 3));
+  const ModelSource source = must(ModelSource::resolve(model("a.onnx", 2)));
+  fs::rename(folder.path("b.onnx"), folder.path("a.onnx"));
+  EXPECT_THAT(
+      message_of(load_model(source, *source.description(), must(Backend::open("cpu")),
+                            {.cache = ContextCache(cache, capacity), .context = {.threads = 1}})),
+      HasSubstr("a.onnx changed while it was being loaded"));
+}
+
 TEST_F(Cache, CostsOnlyTimeIfItCannotBeWrittenOrIsTooSmall) {
   const std::string path = model("a.onnx", 2);
   capacity = weight_bytes / 2;
@@ -162,7 +211,6 @@ TEST_F(Cache, CostsOnlyTimeAndLeavesNoPartIfTheDiskFills) {
   const auto on_a_small_disk = [&] {
     const rlimit limit{weight_bytes / 2, weight_bytes / 2};
     setrlimit(RLIMIT_FSIZE, &limit);
-    std::signal(SIGXFSZ, SIG_IGN);
     _exit(static_cast<int>(weight_of(load(path))));
   };
   EXPECT_EXIT(on_a_small_disk(), testing::ExitedWithCode(2), "");

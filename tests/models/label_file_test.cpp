@@ -43,6 +43,7 @@ TEST(LabelFile, EachFormGivesTheSameNames) {
            "0,cat\n2,hot dog",
            "# pets\n0;cat;\n;;\n2;hot dog;\n",
            "sep=,\n\"0\",\"cat\"\n\"2\",\"hot dog\"\n",
+           "0.0,cat\n2.0,hot dog",
            "ID,Name\n0,cat\n2,hot dog\n,\n",
            "label\tnote\tindex\nhot dog\t\t2\ncat\t\"a\tb\"\t0\n",
            "// pets\n[\"cat\", null, \"hot dog\"]",

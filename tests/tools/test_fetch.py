@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 import threading
@@ -196,6 +197,17 @@ def test_an_interruption_leaves_nothing(start_fetch, hub, tmp_path, number):
     assert process.wait() == -number
     stopped.set()
     assert files_under(tmp_path) == []
+
+
+def test_a_disk_that_fills_keeps_what_was_there(qtiqnn, hub, folder, tmp_path):
+    hub.answer = lambda request: request.send(bytes(SIZE))
+    folder.mkdir(parents=True)
+    (folder / FILE).write_text("earlier")
+    limit = resource.RLIMIT_FSIZE, (SIZE // 2, SIZE // 2)
+    done = qtiqnn("fetch", "yunet", check=False, preexec_fn=lambda: resource.setrlimit(*limit))
+    assert done.returncode == 1
+    assert done.stderr.endswith(f"cannot write in {folder.parent}: File too large\n")
+    assert (files_under(tmp_path), (folder / FILE).read_text()) == ([FILE], "earlier")
 
 
 def test_a_proxy_is_used(qtiqnn, hub):
