@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <random>
 
 #include "runtime/base/errors.h"
 #include "tests/preprocess/reference_conversion.h"
@@ -117,6 +118,33 @@ TEST_P(EveryFormat, TurnsARegionEveryWay) {
                      {.width = 37,
                       .height = 22,
                       .viewport = {PixelRectangle{3, 5, 128, 39}, static_cast<Orientation>(turn)}});
+  }
+}
+
+TEST_P(EveryFormat, MatchesTheReferenceInRandomGeometry) {
+  for (int seed = 0; seed < 40 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(1000 * static_cast<int>(GetParam()) + seed);
+    const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+    // Small sides are as likely as large ones, since the edges are where it goes wrong.
+    const auto side = [&](int bits) { return 1 + below(2 << below(bits)); };
+    const Picture picture =
+        noise({.pixels = GetParam(),
+               .width = side(8),
+               .height = side(6),
+               .horizontal_siting = static_cast<ChromaSiting>(below(2)),
+               .vertical_siting = static_cast<ChromaSiting>(below(2)),
+               .pixel_aspect_ratio = below(2) == 0 ? 1 : (8 + below(32)) / 17.0});
+    ReferenceJob job{side(7), side(5), 1 + 2 * below(2), static_cast<ResizeMode>(below(4)),
+                     static_cast<double>(below(256))};
+    job.viewport.orientation = static_cast<Orientation>(below(8));
+    if (below(3) > 0) {
+      PixelRectangle& region = job.viewport.region.emplace(
+          PixelRectangle{below(picture.format.width), below(picture.format.height)});
+      region.width = 1 + below(picture.format.width - region.x);
+      region.height = 1 + below(picture.format.height - region.y);
+    }
+    expect_reference(picture, job, {2 * below(9), static_cast<Guard>(below(2)), below(4) == 0});
   }
 }
 

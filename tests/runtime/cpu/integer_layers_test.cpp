@@ -12,6 +12,7 @@
 #include "runtime/graph/operators/quantization.h"
 #include "runtime/graph/operators/reduction.h"
 #include "runtime/graph/operators/spatial.h"
+#include "tests/runtime/cpu/random_layer.h"
 #include "tests/runtime/cpu/trial_graph.h"
 #include "tests/support/results.h"
 
@@ -409,6 +410,21 @@ TEST(IntegerArithmetic, BroadcastsEitherSide) {
           graph.node(ops::Binary{kind}, {graph.real_input(a), graph.real_input(b, a == b)})));
       graph.check(fmt::format("int8 {}", name_of(kind)));
     }
+  }
+}
+
+TEST(IntegerLayers, OfRandomGeometryMatchTheReference) {
+  for (unsigned seed = 0; seed < 150 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const RandomLayer layer(seed);
+    QuantizedGraph graph(seed % 2 == 0 ? DataType::uint8 : DataType::int8);
+    std::vector inputs{graph.real_input(layer.input, seed % 5 == 0)};
+    if (!layer.weights.empty()) {
+      inputs.push_back(graph.weights(layer.weights, 3, static_cast<Weights>(seed % 3)));
+      inputs.push_back(graph.constant({layer.weights[3]}));
+    }
+    graph.output(graph.bytes(graph.node(layer.op, inputs)));
+    graph.check("");
   }
 }
 

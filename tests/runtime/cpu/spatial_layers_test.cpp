@@ -3,6 +3,7 @@
 
 #include "runtime/graph/operators/elementwise.h"
 #include "runtime/graph/operators/spatial.h"
+#include "tests/runtime/cpu/random_layer.h"
 #include "tests/runtime/cpu/trial_graph.h"
 
 namespace qtiqnn::test {
@@ -202,6 +203,19 @@ TEST(Epilogue, AResultWithTwoReadersIsKept) {
   graph.output(graph.node(ops::Activation{}, {y}));
   graph.output(y);
   graph.check("relu");
+}
+
+TEST(Layers, OfRandomGeometryMatchTheReference) {
+  for (unsigned seed = 1000; seed < 1150 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const RandomLayer layer(seed);
+    TrialGraph graph;
+    std::vector inputs{seed % 5 == 0 ? graph.input_with_gaps(layer.input)
+                                     : graph.input(layer.input)};
+    if (!layer.weights.empty()) inputs.push_back(graph.constant(layer.weights));
+    graph.output(graph.node(layer.op, inputs));
+    graph.check("");
+  }
 }
 
 TEST(Pooling, PaddedDilatedAndOverhangingWindows) {

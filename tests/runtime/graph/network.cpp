@@ -1,8 +1,11 @@
 #include "tests/runtime/graph/network.h"
 
+#include <qtiqnn/backend.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/core/internals.h"
 #include "runtime/graph/operator_registry.h"
 #include "runtime/reference/reference.h"
 #include "runtime/rewrite/simplify.h"
@@ -20,6 +23,12 @@ void expect_close(const Tensor& actual, const Tensor& expected) {
   for (std::size_t i = 0; i < wanted.values<float>().size(); ++i) {
     ASSERT_NEAR(got.values<float>()[i], wanted.values<float>()[i], 2e-5 * largest) << "at " << i;
   }
+}
+
+std::vector<Tensor> random_inputs(const GraphForm& graph) {
+  std::vector<Tensor> inputs;
+  for (const TensorId id : graph.inputs()) inputs.push_back(random_tensor(graph.shape(id), id));
+  return inputs;
 }
 
 }  // namespace
@@ -87,12 +96,23 @@ TensorId Network::conv(TensorId x, std::int64_t channels, std::int64_t kernel) {
   return to_nchw(add(ops::Conv2d{.pads = {pad, pad, pad, pad}}, {to_nhwc(x), filters}));
 }
 
+void optimize_and_compare(const GraphForm& graph) {
+  const auto source = std::make_shared<const GraphSource>(must(settle({graph})));
+  Context context = must(must(Backend::open("cpu")).create_context({.threads = 1}));
+  const Graph optimized = must(context.add_graph(Internals::make<Model>(source)));
+  must(context.finalize());
+  const std::vector<Tensor> inputs = random_inputs(graph);
+  const std::vector<Tensor> expected = run_reference(graph, inputs);
+  const std::vector<Tensor> actual = must(optimized.allocate_outputs());
+  must(optimized.execute(inputs, actual));
+  for (std::size_t i = 0; i < expected.size(); ++i) expect_close(actual[i], expected[i]);
+}
+
 GraphForm simplify_and_compare(const GraphForm& graph) {
   GraphForm simple = must(simplify(graph));
   EXPECT_TRUE(simple.input_infos() == graph.input_infos());
   EXPECT_TRUE(simple.output_infos() == graph.output_infos());
-  std::vector<Tensor> inputs;
-  for (const TensorId id : graph.inputs()) inputs.push_back(random_tensor(graph.shape(id), id));
+  const std::vector<Tensor> inputs = random_inputs(graph);
   const std::vector<Tensor> expected = run_reference(graph, inputs);
   const std::vector<Tensor> actual = run_reference(simple, inputs);
   for (std::size_t i = 0; i < expected.size(); ++i) expect_close(actual[i], expected[i]);

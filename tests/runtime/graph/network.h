@@ -42,6 +42,9 @@ class Network {
 /// Simplifies the graph, and expects the same inputs, outputs and results of it.
 GraphForm simplify_and_compare(const GraphForm& graph);
 
+/// Expects the reference's results from the CPU backend, which is given the simplified graph.
+void optimize_and_compare(const GraphForm& graph);
+
 /// Each node's `kind`, or else its operator's name, in order: "Conv2d relu Transpose".
 std::string outline(const GraphForm& graph);
 

@@ -147,5 +147,13 @@ TEST(RandomGraphs, GiveTheSameResultsAndTransposeNoMore) {
   }
 }
 
+TEST(RandomGraphs, GiveTheReferencesResultsOnTheCpuBackend) {
+  for (unsigned seed = 2000; seed < 3000 && !HasFailure(); ++seed) {
+    const RandomNetwork network(seed);
+    SCOPED_TRACE("seed " + std::to_string(seed) + ": " + outline(network.graph()));
+    optimize_and_compare(network.graph());
+  }
+}
+
 }  // namespace
 }  // namespace qtiqnn::test
