@@ -179,6 +179,10 @@ bool is_ai_hub_folder(const std::string& folder) {
   return !metadata || metadata->has_value();
 }
 
+Result<std::string> ai_hub_metadata_path(const std::string& folder) {
+  return QTIQNN_TRY(find_metadata(folder)).value_or(HubMetadata{}).path;
+}
+
 Result<std::string> find_ai_hub_model(const std::string& folder) {
   const std::optional<HubMetadata> metadata = QTIQNN_TRY(find_metadata(folder));
   if (!metadata) return fail(ErrorCode::not_found, "{} has no metadata from AI Hub", folder);

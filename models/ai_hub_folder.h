@@ -11,6 +11,8 @@
 namespace qtiqnn {
 
 bool is_ai_hub_folder(const std::string& folder);
+/// Of that metadata, or empty.
+Result<std::string> ai_hub_metadata_path(const std::string& folder);
 
 /// The path of the model in such a folder. It is an error if there are several.
 Result<std::string> find_ai_hub_model(const std::string& folder);

@@ -7,6 +7,7 @@
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/json_text.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/paths.h"
 
 namespace qtiqnn {
@@ -15,7 +16,6 @@ namespace {
 using Json = nlohmann::json;
 using Labels = std::vector<std::string>;
 
-constexpr int largest_class = 1'000'000;
 constexpr std::string_view remedy = "export the model to ONNX and use that file";
 
 /// What both networks were trained with.
@@ -40,11 +40,14 @@ Result<Labels> labels_of(const Json& config) {
   if (config.contains("label_names")) labels = config["label_names"].get<Labels>();
   if (config.contains("id2label")) {
     for (const auto& [id, label] : config["id2label"].get<std::map<std::string, std::string>>()) {
-      const std::size_t number = QTIQNN_TRY(about("id2label", parse_integer(id, 0, largest_class)));
+      const std::size_t number =
+          QTIQNN_TRY(about("id2label", parse_integer(id, 0, limits::most_labels - 1)));
       if (number >= labels.size()) labels.resize(number + 1);
       labels[number] = label;
     }
   }
+  if (std::ssize(labels) > limits::most_labels)
+    return fail(ErrorCode::unsupported, "it has more than {} labels", limits::most_labels);
   // ImageNet's labels are lists of synonyms, too long to draw on a picture.
   if (labels.size() >= 1000) {
     for (std::string& label : labels) label.resize(std::min(label.size(), label.find(", ")));

@@ -13,6 +13,7 @@
 #include "models/table_row.h"
 #include "models/yaml_text.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/nearest_name.h"
 
 namespace qtiqnn {
@@ -29,13 +30,13 @@ constexpr std::array<std::string_view, 3> id_keys{"id", "index", "class_id"};
 
 /// In decimal, or in hexadecimal after "0x".
 std::optional<std::size_t> class_number(std::string_view text) {
-  constexpr std::size_t highest_class = 1'000'000;
   const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (is_hexadecimal) text.remove_prefix(2);
   std::size_t number = 0;
   const auto [end, error] =
       std::from_chars(text.begin(), text.end(), number, is_hexadecimal ? 16 : 10);
-  if (error != std::errc() || end != text.end() || number > highest_class) return std::nullopt;
+  if (error != std::errc() || end != text.end() || number >= limits::most_labels)
+    return std::nullopt;
   return number;
 }
 
@@ -45,8 +46,11 @@ Error on_line(std::size_t line, Error error) {
 
 Status give_name(Names& names, std::string_view id, std::string_view name, std::size_t line) {
   const std::optional<std::size_t> number = class_number(id);
-  if (!number)
-    return on_line(line, fail(ErrorCode::invalid_model, "\"{}\" is not the number of a class", id));
+  if (!number) {
+    return on_line(
+        line, fail(ErrorCode::invalid_model, "\"{}\" is not the number of a class, from 0 to {}",
+                   id, limits::most_labels - 1));
+  }
   if (*number >= names.size()) names.resize(*number + 1);
   if (!names[*number].empty())
     return on_line(line, fail(ErrorCode::invalid_model, "class {} has two names", *number));
@@ -298,6 +302,8 @@ Status check_lines(const Lines& lines) {
 }
 
 Result<Names> names_in_text(const std::string& text) {
+  if (std::ranges::count(trimmed(text), '\n') >= limits::most_labels)
+    return fail(ErrorCode::unsupported, "it has more than {} lines", limits::most_labels);
   Lines lines = split_at(text, '\n');
   std::ranges::transform(lines, lines.begin(), trimmed);
   const auto drop_blank_end = [&] {

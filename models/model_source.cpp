@@ -88,11 +88,24 @@ Result<std::string> locate(const std::string& model) {
   return fail(ErrorCode::not_found, "{}, and {}", identity.error().message, entry.error().message);
 }
 
+/// For a file that a model's own files name, which are `owners`. The first of them names it.
+Status check_in_folder(const std::string& path, const std::vector<std::string>& owners,
+                       std::string_view other_way) {
+  if (lies_with(path, owners)) return {};
+  return fail(ErrorCode::invalid_model,
+              "{} names {}, which lies outside its folder; copy that file there, or {}", owners[0],
+              path, other_way);
+}
+
 /// The model's file, for a file or for the folder of either hub.
 Result<std::string> model_file_at(const std::string& path) {
   if (!is_folder(path)) return path;
   const std::string weights = path_in(path, hub_weights_name);
-  return path_exists(weights) || !is_ai_hub_folder(path) ? weights : find_ai_hub_model(path);
+  if (path_exists(weights) || !is_ai_hub_folder(path)) return weights;
+  const std::string listed = QTIQNN_TRY(find_ai_hub_model(path));
+  const std::string metadata = QTIQNN_TRY(ai_hub_metadata_path(path));
+  QTIQNN_TRY(check_in_folder(listed, {metadata}, "give it as the model"));
+  return listed;
 }
 
 /// A board may have been given only its own model, so one whose file is there comes first.
@@ -142,6 +155,8 @@ Result<ModelSource> ModelSource::resolve(const std::string& model, const std::st
   const std::string path = is_described ? in_folder : located;
   ModelSource source;
   source.graph_ = graph;
+  source.is_naming_users_ = !is_described && path.ends_with(description_extension);
+  source.is_description_users_ = !model_info.empty() || source.is_naming_users_;
   if (!model_info.empty()) source.description_path_ = absolute_path(model_info);
   if (!has_extension(path, description_extension)) {
     QTIQNN_TRY(source.open(path, !is_folder(path)));
@@ -202,6 +217,10 @@ ModelSource ModelSource::with_system_library(std::string path) const {
 
 Status ModelSource::open_named(const NamedModel& model) {
   named_key_ = model.key;
+  if (!is_naming_users_) {
+    QTIQNN_TRY(
+        check_in_folder(model.path, {naming_path_}, "give the description itself as the model"));
+  }
   return about(fmt::format("{} of {}", model.key, naming_path_), open(model.path, false));
 }
 
@@ -252,16 +271,26 @@ Status ModelSource::describe(std::string_view magic) {
   ModelDescription description;
   for (const std::string& path : {description_path_, inner_description_path_}) {
     if (path.empty()) continue;
-    description =
-        with_fallback(std::move(description), QTIQNN_TRY(read_description_file(path)).description);
+    const ModelDescription read = QTIQNN_TRY(read_description_file(path)).description;
+    if (read.labels_file && !(is_description_users_ && path == description_path_)) {
+      QTIQNN_TRY(check_in_folder(*read.labels_file, {path, path_},
+                                 "name the description with model-info"));
+    }
+    description = with_fallback(std::move(description), read);
   }
   take_hub_labels(description);
   if (!config_path_.empty()) {
     const HubConfig hub = QTIQNN_TRY(read_hub_config(config_path_));
     description = with_fallback(std::move(description), hub.description);
   }
-  if (!content_)
-    description = with_fallback(std::move(description), QTIQNN_TRY(read_ai_hub_description(path_)));
+  if (!content_) {
+    const ModelDescription read = QTIQNN_TRY(read_ai_hub_description(path_));
+    if (read.labels_file) {
+      const std::string metadata = QTIQNN_TRY(ai_hub_metadata_path(folder_of(path_)));
+      QTIQNN_TRY(check_in_folder(*read.labels_file, {metadata, path_}, "remove the link to it"));
+    }
+    description = with_fallback(std::move(description), read);
+  }
   const auto properties_in = [&](const auto& model) {
     return starts_as_tflite(magic) ? tflite_properties(model) : onnx_properties(model);
   };

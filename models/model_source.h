@@ -28,7 +28,8 @@ class ModelSource {
   ///  - a name from the catalogue that has been fetched, unless a file has that name.
   ///
   /// `model_info` names the description. Without it, one is looked for beside the model. `graph`
-  /// takes the place of the description's.
+  /// takes the place of the description's. A description that the user names may refer to any
+  /// file. One that is found has come with the model, and may refer only to files that did too.
   static Result<ModelSource> resolve(const std::string& model, const std::string& model_info = {},
                                      const std::string& graph = {});
 
@@ -101,7 +102,10 @@ class ModelSource {
   /// The description that the user gave as the model, or empty, and what it names.
   std::string naming_path_;
   std::vector<NamedModel> named_models_;
-  /// Which of those this is.
+  /// Whether that description, and the one at `description_path_`, were named and not found.
+  bool is_naming_users_ = false;
+  bool is_description_users_ = false;
+  /// Which of those models this is.
   std::string named_key_;
   /// The user's own choice, or empty.
   std::string graph_;

@@ -6,11 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/limits.h"
+
 namespace qtiqnn {
 
 /// A file that a person wrote, as UTF-8 with no byte order mark and with "\n" between lines,
 /// however their editor saved it.
-Result<std::string> read_plain_text(const std::string& path);
+Result<std::string> read_plain_text(const std::string& path,
+                                    std::size_t largest = limits::largest_text);
 
 std::string_view trimmed(std::string_view text);
 

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
@@ -94,6 +95,10 @@ Result<Safetensors> Safetensors::open(const std::string& path) {
   const std::uint64_t data_offset = sizeof header_size + header_size;
   if (data_offset > static_cast<std::uint64_t>(status.st_size)) {
     return fail(ErrorCode::invalid_model, "it is truncated within its header; download it again");
+  }
+  if (header_size > limits::largest_document) {
+    return fail(ErrorCode::unsupported, "its header has {} bytes, and the limit is {} MiB",
+                header_size, limits::largest_document / limits::mib);
   }
   std::string text(header_size, '\0');
   QTIQNN_TRY(result.read_at(sizeof header_size, std::as_writable_bytes(std::span(text))));

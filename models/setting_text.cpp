@@ -10,11 +10,10 @@
 
 #include "models/plain_text.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
-
-constexpr std::int64_t largest_side = 32768;
 
 // In the order of the enumerators.
 constexpr std::array<std::string_view, 2> channel_order_names{"rgb", "bgr"};
@@ -106,12 +105,12 @@ Result<InputSize> parse_input_size(std::string_view text) {
   if (sides.size() == 2) {
     const std::int64_t width = to_number<std::int64_t>(sides[0]).value_or(0);
     const std::int64_t height = to_number<std::int64_t>(sides[1]).value_or(0);
-    if (std::min(width, height) >= 1 && std::max(width, height) <= largest_side) {
+    if (std::min(width, height) >= 1 && std::max(width, height) <= limits::longest_side) {
       return InputSize{.width = width, .height = height};
     }
   }
-  return is_not(
-      text, fmt::format("a size: write WxH, as in 640x480, with sides from 1 to {}", largest_side));
+  return is_not(text, fmt::format("a size: write WxH, as in 640x480, with sides from 1 to {}",
+                                  limits::longest_side));
 }
 
 Result<ChannelValues> parse_pixel_mean(std::string_view text) {
@@ -138,6 +137,8 @@ Result<ChannelValues> parse_pixel_std(std::string_view text) {
 Result<std::vector<std::string>> parse_name_list(std::string_view text) {
   std::vector<std::string> names;
   if (trimmed(text).empty()) return names;
+  if (std::ranges::count(text, ',') >= limits::most_labels)
+    return fail(ErrorCode::unsupported, "it lists more than {} names", limits::most_labels);
   for (const std::string_view item : split_at(text, ',')) {
     if (trimmed(item).empty()) return is_not(text, "a list of names with one comma between them");
     names.emplace_back(trimmed(item));

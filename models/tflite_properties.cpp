@@ -8,16 +8,15 @@
 #include <string_view>
 
 #include "models/yaml_text.h"
+#include "runtime/base/limits.h"
 #include "runtime/import/tflite/zip_archive.h"
 
 namespace qtiqnn {
 namespace {
 
-constexpr std::size_t largest_dictionary = 4 << 20;
-
 std::optional<std::string> unpacked(const tflite::ArchivedFile& file) {
   if (file.method == tflite::ArchivedFile::stored) return std::string(file.bytes);
-  if (file.method != Z_DEFLATED || file.size > largest_dictionary) return std::nullopt;
+  if (file.method != Z_DEFLATED || file.size > limits::largest_document) return std::nullopt;
   std::string text(file.size, '\0');
   z_stream stream{.next_in = reinterpret_cast<const Bytef*>(file.bytes.data()),
                   .avail_in = static_cast<uInt>(file.bytes.size()),
@@ -55,7 +54,7 @@ ModelProperties tflite_properties(std::span<const std::byte> content) {
 }
 
 ModelProperties tflite_properties(const InputFile& file) {
-  std::string end(std::min(file.size(), largest_dictionary), '\0');
+  std::string end(std::min(file.size(), limits::largest_document), '\0');
   const std::span bytes = std::as_writable_bytes(std::span(end));
   return file.read(file.size() - end.size(), bytes) ? tflite_properties(bytes) : ModelProperties();
 }

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "runtime/base/limits.h"
+
 namespace qtiqnn {
 namespace {
 
@@ -19,10 +21,32 @@ std::optional<unsigned> surrogate_at(std::string_view text, unsigned first) {
   return (unit & ~0x3FFU) == first ? std::optional(unit - first) : std::nullopt;
 }
 
+/// An alias shares its anchor's nodes, so a reader would meet them again, or even for ever.
+void check_written_out(const YAML::Node& node, int depth, std::size_t& size) {
+  if (depth > limits::deepest_nesting) {
+    throw YAML::Exception(node.Mark(),
+                          fmt::format("it is nested more than {} deep", limits::deepest_nesting));
+  }
+  size += 1 + node.Scalar().size();
+  if (size > 2 * limits::largest_document) {
+    throw YAML::Exception(node.Mark(), fmt::format("its aliases stand for more than {} MiB",
+                                                   2 * limits::largest_document / limits::mib));
+  }
+  for (const auto& item : node) {
+    if (node.IsMap()) check_written_out(item.first, depth + 1, size);
+    check_written_out(node.IsMap() ? item.second : YAML::Node(item), depth + 1, size);
+  }
+}
+
 }  // namespace
 
 // JSON escapes a character beyond U+FFFF as two halves, which yaml-cpp refuses.
 YAML::Node load_yaml(std::string_view text) {
+  if (text.size() > limits::largest_document) {
+    throw YAML::Exception(YAML::Mark(),
+                          fmt::format("it has {} bytes, and the limit is {} MiB", text.size(),
+                                      limits::largest_document / limits::mib));
+  }
   std::string yaml;
   yaml.reserve(text.size());
   while (!text.empty()) {
@@ -37,7 +61,10 @@ YAML::Node load_yaml(std::string_view text) {
       text.remove_prefix(size);
     }
   }
-  return YAML::Load(yaml);
+  const YAML::Node root = YAML::Load(yaml);
+  std::size_t size = 0;
+  check_written_out(root, 0, size);
+  return root;
 }
 
 }  // namespace qtiqnn

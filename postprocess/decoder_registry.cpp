@@ -8,6 +8,7 @@
 
 #include "postprocess/decoders/families.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/nearest_name.h"
 
 namespace qtiqnn {
@@ -74,11 +75,7 @@ Result<ChosenDecoder> choose_by_outputs(const OutputSignature& model) {
               fmt::join(fitting, " and "), describe(model));
 }
 
-}  // namespace
-
-Result<ChosenDecoder> choose_decoder(std::string_view name, const OutputSignature& model) {
-  QTIQNN_TRY(check_decoder_name(name));
-  if (name == automatic_decoder) return choose_by_outputs(model);
+Result<ChosenDecoder> choose_by_name(std::string_view name, const OutputSignature& model) {
   const DecoderFamily* family = find_family(name);
   std::unique_ptr<Decoder> decoder = family->bind(model);
   if (!decoder) {
@@ -87,6 +84,19 @@ Result<ChosenDecoder> choose_decoder(std::string_view name, const OutputSignatur
                 family->expects, describe(model));
   }
   return ChosenDecoder{.family = family, .decoder = std::move(decoder)};
+}
+
+}  // namespace
+
+Result<ChosenDecoder> choose_decoder(std::string_view name, const OutputSignature& model) {
+  QTIQNN_TRY(check_decoder_name(name));
+  ChosenDecoder chosen = QTIQNN_TRY(name == automatic_decoder ? choose_by_outputs(model)
+                                                              : choose_by_name(name, model));
+  // Each class gets a place for its name.
+  const std::int32_t classes = chosen.decoder->traits().class_count;
+  if (classes <= limits::most_labels) return chosen;
+  return fail(ErrorCode::unsupported, "the model has {} classes, and the limit is {}", classes,
+              limits::most_labels);
 }
 
 Status check_decoder_name(std::string_view name) {

@@ -7,6 +7,7 @@
 
 #include "postprocess/non_maximum_suppression.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
@@ -62,6 +63,8 @@ struct Selector {
       const Box& box = each.box;
       return std::tuple(-each.score, each.class_id, box.x, box.y, box.width, box.height);
     });
+    // Suppression takes time for each pair.
+    if (std::ssize(candidates) > limits::most_objects) candidates.resize(limits::most_objects);
     return candidates;
   }
 

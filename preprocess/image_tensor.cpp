@@ -4,11 +4,10 @@
 
 #include "preprocess/element_coding.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
-
-constexpr std::int64_t largest_image_side = 1 << 16;
 
 ImageLayout likely_layout(std::int64_t first, std::int64_t last) {
   return last == 3 || (last == 1 && first != 3) ? ImageLayout::nhwc : ImageLayout::nchw;
@@ -31,8 +30,8 @@ Result<ImageShape> image_shape(const TensorInfo& tensor, std::optional<ImageLayo
   const std::int64_t height = sizes[interleaved ? 0 : 1];
   const std::int64_t width = sizes[interleaved ? 1 : 2];
   if (channels != 1 && channels != 3) return refuse("an image has 1 or 3 channels");
-  if (std::ranges::min(tensor.shape) < 1 || std::max(width, height) > largest_image_side) {
-    return refuse(fmt::format("an image has fixed sizes from 1 to {}", largest_image_side));
+  if (std::ranges::min(tensor.shape) < 1 || std::max(width, height) > limits::longest_side) {
+    return refuse(fmt::format("an image has fixed sizes from 1 to {}", limits::longest_side));
   }
   return ImageShape{.layout = chosen,
                     .batch = tensor.shape.size() == 4 ? tensor.shape[0] : 1,

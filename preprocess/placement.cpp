@@ -6,12 +6,10 @@
 #include <utility>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
-
-// Far above any camera, and low enough that byte offsets within a row fit an int.
-constexpr int largest_frame_side = 1 << 16;
 
 // How the upright picture's axes run in the stored one.
 struct Turn {
@@ -70,10 +68,10 @@ std::pair<int, int> clip(std::int64_t start, std::int64_t length, int limit) {
 
 Result<PixelRectangle> source_of(const FrameFormat& format, const Viewport& viewport) {
   if (std::min(format.width, format.height) < 1 ||
-      std::max(format.width, format.height) > largest_frame_side) {
+      std::max(format.width, format.height) > limits::longest_side) {
     return fail(ErrorCode::invalid_argument,
                 "the frame is {}x{}, but each side must have from 1 to {} pixels", format.width,
-                format.height, largest_frame_side);
+                format.height, limits::longest_side);
   }
   const PixelRectangle region =
       viewport.region.value_or(PixelRectangle{0, 0, format.width, format.height});

@@ -76,7 +76,7 @@ Result<InputList> InputList::read(const std::string& path, std::vector<TensorInf
   list.path_ = path;
   list.inputs_ = std::move(inputs);
   list.type_ = type;
-  const std::string text = QTIQNN_TRY(read_plain_text(path));
+  const std::string text = QTIQNN_TRY(read_plain_text(path, limits::largest_listing));
   int number = 0;
   for (const std::string_view raw_line : split_at(text, '\n')) {
     ++number;

@@ -23,7 +23,8 @@ constexpr std::size_t listed_layers = 5;
 
 Result<quantizer::Overrides> read_overrides(const std::string& path) {
   if (path.empty()) return quantizer::Overrides();
-  return about(path, quantizer::parse_overrides(QTIQNN_TRY(read_plain_text(path))));
+  return about(
+      path, quantizer::parse_overrides(QTIQNN_TRY(read_plain_text(path, limits::largest_listing))));
 }
 
 Result<std::set<std::string>> preserved_names(const QuantizeArguments& arguments,

@@ -4,16 +4,23 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
+#include "runtime/base/address_sanitizer.h"
 #include "runtime/base/errors.h"
 
 namespace qtiqnn {
 namespace {
 
+// AddressSanitizer guards only what comes from malloc.
+#ifdef QTIQNN_ADDRESS_SANITIZER
+constexpr std::size_t smallest_mapped = SIZE_MAX;
+#else
 constexpr std::size_t smallest_mapped = std::size_t{128} << 10;
+#endif
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 thread_local PageRecycling* recycling = nullptr;
@@ -36,10 +43,10 @@ void* map_pages(std::size_t size) {
 }
 
 void* allocate_lines(std::size_t size) {
-  const std::size_t padded = (size / AlignedMemory::alignment + 1) * AlignedMemory::alignment;
-  void* lines = std::aligned_alloc(AlignedMemory::alignment, padded);
-  if (lines != nullptr) std::memset(lines, 0, padded);
-  return lines;
+  void* lines = nullptr;
+  if (posix_memalign(&lines, AlignedMemory::alignment, std::max<std::size_t>(size, 1)) != 0)
+    return nullptr;
+  return std::memset(lines, 0, size);
 }
 
 }  // namespace

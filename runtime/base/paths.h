@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 namespace qtiqnn {
@@ -12,6 +13,11 @@ std::string folder_of(const std::string& path);
 
 /// `path` as seen from `folder`: itself, if it is absolute.
 std::string path_in(const std::string& folder, const std::string& path);
+
+/// Whether `path` lies in or below the folder of one of `owners`, once links and ".." are followed.
+/// If an owner is a link, the folder of its target counts too: the hub's own cache links all of a
+/// model's files into one folder of blobs.
+bool lies_with(const std::string& path, std::span<const std::string> owners);
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);

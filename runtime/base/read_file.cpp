@@ -7,8 +7,10 @@
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
@@ -23,7 +25,7 @@ Error system_failure(const std::string& path) {
 
 }  // namespace
 
-Result<InputFile> InputFile::open(const std::string& path) {
+Result<InputFile> InputFile::open(const std::string& path, std::size_t largest) {
   InputFile file;
   // Without O_NONBLOCK, opening a FIFO would wait for a writer.
   file.fd_ = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -32,6 +34,11 @@ Result<InputFile> InputFile::open(const std::string& path) {
   if (!S_ISREG(status.st_mode)) {
     return fail(ErrorCode::io, "cannot read {}: it is {}", path,
                 S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+  }
+  if (std::cmp_greater(status.st_size, largest)) {
+    return fail(ErrorCode::unsupported,
+                "cannot read {}: it has {} bytes, and the limit for such a file is {} MiB", path,
+                status.st_size, largest / limits::mib);
   }
   file.path_ = path;
   file.size_ = status.st_size;
@@ -56,7 +63,7 @@ Result<SharedBytes> InputFile::map() const {
 }
 
 Result<AlignedMemory> read_file(const std::string& path) {
-  const InputFile file = QTIQNN_TRY(InputFile::open(path));
+  const InputFile file = QTIQNN_TRY(InputFile::open(path, limits::largest_file));
   AlignedMemory content = QTIQNN_TRY(about(path, AlignedMemory::allocate(file.size())));
   QTIQNN_TRY(file.read(0, content.bytes()));
   return content;

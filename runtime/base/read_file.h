@@ -3,6 +3,7 @@
 #include <qtiqnn/result.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -15,7 +16,8 @@ namespace qtiqnn {
 /// A regular file that is open for reading. Errors name the path.
 class InputFile {
  public:
-  static Result<InputFile> open(const std::string& path);
+  /// A file of more than `largest` bytes is an error.
+  static Result<InputFile> open(const std::string& path, std::size_t largest = SIZE_MAX);
 
   std::size_t size() const { return size_; }
 

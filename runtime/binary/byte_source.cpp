@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "runtime/base/limits.h"
+
 namespace qtiqnn::binary {
 
 Result<ByteSource> ByteSource::reading(const std::string& path) {
   ByteSource source;
   source.path_ = path;
-  source.file_ = std::make_shared<const InputFile>(QTIQNN_TRY(InputFile::open(path)));
+  source.file_ =
+      std::make_shared<const InputFile>(QTIQNN_TRY(InputFile::open(path, limits::largest_file)));
   return source;
 }
 
 Result<ByteSource> ByteSource::mapping(const std::string& path) {
-  const SharedBytes pages = QTIQNN_TRY(QTIQNN_TRY(InputFile::open(path)).map());
+  const SharedBytes pages =
+      QTIQNN_TRY(QTIQNN_TRY(InputFile::open(path, limits::largest_file)).map());
   ByteSource source = in_place(pages.bytes, pages.owner);
   source.path_ = path;
   return source;

@@ -6,6 +6,7 @@
 
 #include "runtime/base/checksum.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn::binary {
 namespace {
@@ -164,6 +165,8 @@ Status ContainerReader::read_table() {
   }
   const std::size_t table_size = header.section_count * sizeof(Section);
   if (source_.size() < sizeof(header) + table_size) return truncated(sizeof(header) + table_size);
+  if (header.section_count > limits::most_named_parts)
+    return damaged(fmt::format("it has more than {} sections", limits::most_named_parts));
   const SharedBytes table = QTIQNN_TRY(source_.read(sizeof(header), table_size));
   sections_.resize(header.section_count);
   std::ranges::copy(table.bytes, std::as_writable_bytes(std::span(sections_)).begin());
@@ -171,7 +174,12 @@ Status ContainerReader::read_table() {
     return damaged("its header fails its checksum");
   }
   if (source_.size() < header.total_size) return truncated(header.total_size);
-  for (const Section& section : sections_) QTIQNN_TRY(check_section(section, header.total_size));
+  std::uint64_t unclaimed = header.total_size;
+  for (const Section& section : sections_) {
+    QTIQNN_TRY(check_section(section, header.total_size));
+    if (section.size > unclaimed) return damaged("its sections overlap");
+    unclaimed -= section.size;
+  }
   version_ = header.version;
   return {};
 }

@@ -8,6 +8,7 @@
 
 #include "runtime/base/aligned_memory.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/tensor_state.h"
 #include "runtime/reference/conversion.h"
 
@@ -38,9 +39,6 @@ TypeFacts facts_of(DataType type) {
   const auto index = static_cast<std::size_t>(type);
   return index < type_facts.size() ? type_facts[index] : TypeFacts{"unknown", 0};
 }
-
-// Far above any real tensor, and low enough that sums of sizes cannot overflow.
-constexpr std::size_t largest_tensor = std::size_t{1} << 36;
 
 Status check_size(const TensorInfo& info, std::size_t given) {
   const std::size_t needed = QTIQNN_TRY(byte_size(info));
@@ -77,6 +75,10 @@ Result<std::size_t> byte_size(const TensorInfo& info) {
   // can overflow either.
   std::size_t size = size_of(info.type);
   if (size == 0) return fail(ErrorCode::invalid_argument, "tensor \"{}\" has no type", info.name);
+  if (info.shape.size() > limits::most_axes) {
+    return fail(ErrorCode::unsupported, "tensor \"{}\" has {} axes, and the limit is {}", info.name,
+                info.shape.size(), limits::most_axes);
+  }
   bool empty = false;
   for (const std::int64_t dimension : info.shape) {
     if (dimension < 0) {
@@ -85,10 +87,14 @@ Result<std::size_t> byte_size(const TensorInfo& info) {
     }
     if (dimension == 0) {
       empty = true;
-    } else if (__builtin_mul_overflow(size, dimension, &size) || size > largest_tensor) {
+    } else if (__builtin_mul_overflow(size, dimension, &size) || size > limits::largest_tensor) {
       return fail(ErrorCode::out_of_memory, "tensor \"{}\" of shape {} is larger than {} GiB",
-                  info.name, to_string(info.shape), largest_tensor >> 30);
+                  info.name, to_string(info.shape), limits::largest_tensor / limits::gib);
     }
+  }
+  if (!info.shape.empty() && std::ranges::max(info.shape) > limits::longest_axis) {
+    return fail(ErrorCode::unsupported, "tensor \"{}\" of shape {} has an axis longer than {}",
+                info.name, to_string(info.shape), limits::longest_axis);
   }
   return empty ? 0 : size;
 }
@@ -104,6 +110,7 @@ Status validate(const TensorInfo& info) {
   if (info.type < DataType::int8 || info.type > DataType::uint32) {
     return wrong("needs an integer type of 8, 16 or 32 bits");
   }
+  if (scales.empty()) return wrong("needs a scale");
   if (scales.size() != zero_points.size()) return wrong("needs as many zero points as scales");
   const bool has_axis = axis >= 0 && axis < std::ssize(info.shape);
   if (scales.size() != 1 && (!has_axis || std::ssize(scales) != info.shape[axis])) {

@@ -3,8 +3,17 @@
 #include <algorithm>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn {
+namespace {
+
+Status check_room(std::size_t count, std::size_t most, std::string_view parts) {
+  if (count < most) return {};
+  return fail(ErrorCode::unsupported, "the graph has more than {} {}", most, parts);
+}
+
+}  // namespace
 
 TensorId GraphForm::add_tensor(Entry entry) {
   tensors_.push_back(std::move(entry));
@@ -12,6 +21,7 @@ TensorId GraphForm::add_tensor(Entry entry) {
 }
 
 Result<TensorId> GraphForm::add_input(TensorInfo info) {
+  QTIQNN_TRY(check_room(inputs_.size(), limits::most_named_parts, "inputs"));
   QTIQNN_TRY(validate(info));
   if (std::ranges::any_of(inputs_, [&](TensorId id) { return this->info(id).name == info.name; })) {
     return fail(ErrorCode::invalid_argument, "two inputs are named \"{}\"", info.name);
@@ -27,6 +37,7 @@ TensorId GraphForm::add_constant(Tensor value) {
 
 Result<std::vector<TensorId>> GraphForm::add_node(std::string name, Operator op,
                                                   std::vector<TensorId> inputs) {
+  QTIQNN_TRY(check_room(nodes_.size(), limits::most_nodes, "nodes"));
   const auto about_node = [&](const Error& error) {
     return about(name.empty() ? std::string(op.name()) : fmt::format("{} \"{}\"", op.name(), name),
                  error);
@@ -66,6 +77,7 @@ const Node& GraphForm::adopt_node(GraphForm& from, std::size_t index,
 }
 
 Status GraphForm::add_output(std::string name, TensorId tensor) {
+  QTIQNN_TRY(check_room(outputs_.size(), limits::most_named_parts, "outputs"));
   if (std::ranges::find(outputs_, name, &GraphOutput::name) != outputs_.end()) {
     return fail(ErrorCode::invalid_argument, "two outputs are named \"{}\"", name);
   }
@@ -74,6 +86,7 @@ Status GraphForm::add_output(std::string name, TensorId tensor) {
 }
 
 Status GraphForm::add_updatable(UpdatableTensor updatable) {
+  QTIQNN_TRY(check_room(updatables_.size(), limits::most_named_parts, "updatable tensors"));
   if (this->updatable(updatable.name) != nullptr ||
       std::ranges::count(updatables_, updatable.tensor, &UpdatableTensor::tensor) > 0) {
     return fail(ErrorCode::already_exists, "tensor \"{}\" is made updatable twice", updatable.name);

@@ -1,8 +1,10 @@
 #include "runtime/import/emitter.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/graph/operators/matrix.h"
 #include "runtime/graph/operators/movement.h"
 #include "runtime/graph/operators/quantization.h"
@@ -16,8 +18,7 @@ bool is_empty(const Shape& shape) {
   return std::ranges::find(shape, 0) != shape.end();
 }
 
-Result<Values> fold(const Operator& op, const Values& inputs, InputInfos outputs) {
-  for (const TensorInfo& output : outputs) QTIQNN_TRY(check_constant_size(output));
+Result<Values> fold(const Operator& op, const Values& inputs) {
   std::vector<Tensor> tensors;
   for (const Value& input : inputs) tensors.push_back(input.constant);
   tensors = QTIQNN_TRY(reference::evaluate(op, tensors));
@@ -56,6 +57,26 @@ TensorId GraphDraft::place(const Value& value) {
   return entry->second;
 }
 
+Status GraphDraft::afford(std::size_t bytes) {
+  const std::size_t stored = stored_bytes_();
+  const std::size_t most =
+      limits::constants_of_any_model + limits::constants_per_stored_byte * stored;
+  spent_bytes_ += bytes;
+  if (spent_bytes_ <= most) return {};
+  return fail(
+      ErrorCode::out_of_memory,
+      "the model's constants come to {} MiB, and the limit for a model of {} bytes is {} MiB",
+      spent_bytes_ / limits::mib, stored, most / limits::mib);
+}
+
+// Each node has a copy of the name.
+Emitter::Emitter(GraphDraft& draft, std::string_view name)
+    : draft_(draft), name_(name.substr(0, limits::longest_name)) {}
+
+Status Emitter::afford(const TensorInfo& info) {
+  return draft_.afford(QTIQNN_TRY(byte_size(info)));
+}
+
 Result<Values> Emitter::emit_all(const Operator& op, const Values& inputs) {
   if (std::ranges::any_of(inputs, &Value::is_padded)) return emit_padded(*this, op, inputs);
   std::vector<TensorInfo> given;
@@ -67,7 +88,11 @@ Result<Values> Emitter::emit_all(const Operator& op, const Values& inputs) {
       op.as<ops::Dequantize>() != nullptr && element_count(outputs[0].shape) > 1;
   if (!is_weights &&
       std::ranges::all_of(inputs, [](const Value& input) { return bool(input.constant); })) {
-    return fold(op, inputs, outputs);
+    // A new shape shares the elements.
+    if (op.as<ops::Reshape>() == nullptr) {
+      for (const TensorInfo& output : outputs) QTIQNN_TRY(afford(output));
+    }
+    return fold(op, inputs);
   }
 
   std::vector<TensorId> ids;
@@ -88,6 +113,15 @@ Term Emitter::emit(const Operator& op, std::initializer_list<Term> inputs) {
     values.push_back(*input);
   }
   return QTIQNN_TRY(emit_all(op, values)).front();
+}
+
+Term Emitter::counting(std::int64_t count) {
+  const TensorInfo info{.type = DataType::int64, .shape = {count}};
+  QTIQNN_TRY(afford(info));
+  const Tensor tensor = QTIQNN_TRY(Tensor::allocate(info));
+  const std::span values = tensor.values<std::int64_t>();
+  std::iota(values.begin(), values.end(), std::int64_t{0});
+  return constant(tensor);
 }
 
 Term Emitter::scalar(double value, const Term& like) {

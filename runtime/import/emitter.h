@@ -3,6 +3,7 @@
 #include <qtiqnn/parameters.h>
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <unordered_map>
@@ -17,14 +18,22 @@ namespace qtiqnn::importing {
 /// The graph that an import is making.
 class GraphDraft {
  public:
-  explicit GraphDraft(std::string name) : graph_(std::move(name)) {}
+  /// `stored_bytes` gives the size of the files that have been read so far.
+  GraphDraft(std::string name, std::function<std::size_t()> stored_bytes)
+      : graph_(std::move(name)), stored_bytes_(std::move(stored_bytes)) {}
 
   GraphForm& graph() { return graph_; }
   /// The value's place in the graph, which a constant gets at its first use.
   TensorId place(const Value& value);
 
+  /// Counts memory that the import takes for constants. A few bytes of a file can ask for any
+  /// amount, so it fails once that is out of all proportion to the files.
+  Status afford(std::size_t bytes);
+
  private:
   GraphForm graph_;
+  std::function<std::size_t()> stored_bytes_;
+  std::size_t spent_bytes_ = 0;
   // The copies of a Tensor share one info, which the graph keeps alive.
   std::unordered_map<const TensorInfo*, TensorId> constants_;
 };
@@ -33,12 +42,17 @@ class GraphDraft {
 /// under one name. A step that would change nothing is left out.
 class Emitter {
  public:
-  Emitter(GraphDraft& draft, std::string_view name) : draft_(draft), name_(name) {}
+  Emitter(GraphDraft& draft, std::string_view name);
 
   Result<Values> emit_all(const Operator& op, const Values& inputs);
   /// The first output.
   Term emit(const Operator& op, std::initializer_list<Term> inputs);
 
+  /// Comes before making a constant. See `GraphDraft::afford`.
+  Status afford(const TensorInfo& info);
+
+  /// 0 up to `count`, as int64.
+  Term counting(std::int64_t count);
   /// A scalar of the type of `like`.
   Term scalar(double value, const Term& like);
   Term filled(const Shape& shape, double value);

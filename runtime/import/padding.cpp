@@ -151,7 +151,7 @@ Term fill_padding(Emitter& emitter, Value x, double filler) {
   const Padding padding = *std::exchange(x.padding, {});
   Shape along_axis(x.rank() - padding.axis, 1);
   along_axis.front() = x.shape[padding.axis];
-  const Term places = emitter.reshape(counting(along_axis.front()), along_axis);
+  const Term places = emitter.reshape(emitter.counting(along_axis.front()), along_axis);
   const Term is_real = emitter.binary(ops::BinaryKind::less, places, counter_of(padding));
   return emitter.select(is_real, x, emitter.scalar(filler, x));
 }

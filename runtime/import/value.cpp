@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn::importing {
 
@@ -26,16 +27,10 @@ Term real_constant(Shape shape, const Reals& elements) {
   return constant(Tensor::copy_of({.shape = std::move(shape)}, std::as_bytes(std::span(floats))));
 }
 
-Term counting(std::int64_t count) {
-  QTIQNN_TRY(check_constant_size({.type = DataType::int64, .shape = {count}}));
-  return integer_constant({count}, axis_range(0, count));
-}
-
-Status check_constant_size(const TensorInfo& info) {
-  constexpr std::size_t largest_gib = 2;
-  if (QTIQNN_TRY(byte_size(info)) <= largest_gib << 30) return {};
-  return fail(ErrorCode::out_of_memory, "it gives a constant of shape {}, which is over {} GiB",
-              to_string(info.shape), largest_gib);
+Status check_list_length(std::string_view name, const Value& list) {
+  if (element_count(list.shape) <= limits::longest_list) return {};
+  return fail(ErrorCode::unsupported, "its input \"{}\" lists {} numbers, and the limit is {}",
+              name, element_count(list.shape), limits::longest_list);
 }
 
 Result<std::int64_t> resolve_axis(std::int64_t axis, std::int64_t rank) {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -55,11 +56,9 @@ Term constant(const Result<Tensor>& tensor);
 Term integer_constant(Shape shape, const Integers& elements);
 /// Of float32.
 Term real_constant(Shape shape, const Reals& elements);
-/// 0 up to `count`, as int64.
-Term counting(std::int64_t count);
 
-/// Fails for a constant so large that a damaged shape is the likely cause.
-Status check_constant_size(const TensorInfo& info);
+/// Fails if `list` has too many elements for an operator to read it as a parameter.
+Status check_list_length(std::string_view name, const Value& list);
 
 /// `axis` counted from the front.
 Result<std::int64_t> resolve_axis(std::int64_t axis, std::int64_t rank);

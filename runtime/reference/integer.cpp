@@ -136,8 +136,7 @@ Kernel make_kernel(const Integer<ops::Pool2d>& op, InputInfos inputs, InputInfos
   return infallible([=, channels = inputs[0].shape[3]](const Operands& operands) {
     const ops::Requantization& numbers = op.numbers;
     windows.for_each([&](std::int64_t target, const auto& place) {
-      const double taps =
-          std::max(static_cast<double>(windows.count_taps(place, op.count_padding)), 1.0);
+      const double taps = std::max(windows.count_taps(place, op.count_padding), 1.0);
       for (std::int64_t c = 0; c < channels; ++c) {
         Byte largest = 0;
         std::int32_t sum = 0;

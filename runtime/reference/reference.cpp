@@ -5,6 +5,7 @@
 
 #include "runtime/base/aligned_memory.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/graph/operator_list.h"
 #include "runtime/graph/operators/custom.h"
 #include "runtime/graph/operators/integer.h"
@@ -65,6 +66,10 @@ Result<std::vector<Tensor>> evaluate(const Operator& op, std::span<const Tensor>
 
   std::vector<std::byte*> targets;
   for (const TensorInfo& info : output_infos) {
+    if (QTIQNN_TRY(byte_size(info)) > limits::largest_computed_constant) {
+      return fail(ErrorCode::out_of_memory, "it gives a constant of shape {}, which is over {} GiB",
+                  to_string(info.shape), limits::largest_computed_constant / limits::gib);
+    }
     outputs.push_back(QTIQNN_TRY(Tensor::allocate(info)));
     targets.push_back(outputs.back().bytes().data());
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "runtime/base/errors.h"
 #include "runtime/graph/operators/spatial.h"
@@ -29,6 +30,18 @@ class Bins {
 
   std::int64_t samples() const { return static_cast<std::int64_t>(std::max(samples_, 0.0F)); }
 
+  /// The samples of a bin that are worth taking: those that may have weight, and one on either side
+  /// that has none. A wild region has millions outside the image.
+  std::pair<std::int64_t, std::int64_t> samples_of(std::int64_t bin) const {
+    if (samples() < 2 || bin_ <= 0) return {0, samples()};
+    const auto sample_at = [&](double position, double margin) {
+      const double sample = ((position - start_) / bin_ - static_cast<double>(bin)) * samples_;
+      return static_cast<std::int64_t>(std::clamp<double>(sample + margin, 0, samples_));
+    };
+    const std::int64_t first = std::min(sample_at(-1, -2), samples() - 1);
+    return {first, std::max(sample_at(length_, 2), first + 1)};
+  }
+
   /// A sample that is more than a pixel outside has no weight.
   std::array<Tap, 2> taps(std::int64_t bin, std::int64_t sample) const {
     const double place = static_cast<double>(bin) + (static_cast<double>(sample) + 0.5) / samples_;
@@ -52,8 +65,10 @@ class Bins {
 template <typename Visit>
 void for_each_term(const Bins& rows, const Bins& columns, std::int64_t y, std::int64_t x,
                    const Visit& visit) {
-  for (std::int64_t i = 0; i < rows.samples(); ++i) {
-    for (std::int64_t j = 0; j < columns.samples(); ++j) {
+  const auto [top, bottom] = rows.samples_of(y);
+  const auto [left, right] = columns.samples_of(x);
+  for (std::int64_t i = top; i < bottom; ++i) {
+    for (std::int64_t j = left; j < right; ++j) {
       for (const Tap& row : rows.taps(y, i)) {
         for (const Tap& column : columns.taps(x, j)) {
           visit(row.weight * column.weight, row.index, column.index);

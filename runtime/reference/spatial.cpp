@@ -41,7 +41,7 @@ template <typename Op>
 Kernel average_pool(const Windows<Op>& windows, std::int64_t channels, bool count_padding) {
   const auto run = [=](const Operands& operands) {
     windows.for_each([&](std::int64_t target, const auto& place) {
-      const auto taps = static_cast<double>(windows.count_taps(place, count_padding));
+      const double taps = windows.count_taps(place, count_padding);
       Sums sums(operands, channels);
       windows.for_each_tap(place, [&](std::int64_t, std::int64_t source) {
         sums.add(1 / taps, input<float>(operands) + source * channels);

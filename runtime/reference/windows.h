@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "runtime/graph/operators/spatial.h"
 
@@ -20,6 +21,15 @@ std::int64_t tap_source(const ops::TransposeConv<axes>& op, std::size_t axis, st
                         std::int64_t tap) {
   const std::int64_t spread = place + op.pads[axis] - tap * op.dilations[axis];
   return spread % op.strides[axis] == 0 ? spread / op.strides[axis] : -1;
+}
+
+/// The first tap whose source is at or after `position`, or `taps` if none is. A pool's window can
+/// be far larger than its input, so that trying each tap would take for ever.
+template <typename Op>
+std::int64_t first_tap_from(const Op& op, std::size_t axis, std::int64_t place,
+                            std::int64_t position, std::int64_t taps) {
+  const std::int64_t distance = position - tap_source(op, axis, place, 0);
+  return distance <= 0 ? 0 : std::min((distance - 1) / op.dilations[axis] + 1, taps);
 }
 
 /// The window of `Op` at each pixel of its output. Pixels are numbered through the whole batch.
@@ -59,29 +69,36 @@ class Windows {
   }
 
   /// How many taps lie on the input, or on the input and its padding.
-  std::int64_t count_taps(const Place& place, bool with_padding) const {
-    std::int64_t product = 1;
+  double count_taps(const Place& place, bool with_padding) const {
+    double product = 1;
     for (std::size_t axis = 0; axis < axes; ++axis) {
-      const std::int64_t begin = with_padding ? -op_.pads[axis] : 0;
-      const std::int64_t end = in_[axis] + (with_padding ? op_.pads[axes + axis] : 0);
-      std::int64_t count = 0;
-      for (std::int64_t tap = 0; tap < kernel_[axis]; ++tap) {
-        const std::int64_t source = tap_source(op_, axis, place.coordinates[axis], tap);
-        if (source >= begin && source < end) ++count;
-      }
-      product *= count;
+      const auto [first, end] =
+          taps_between(place, axis, with_padding ? -op_.pads[axis] : 0,
+                       in_[axis] + (with_padding ? op_.pads[axes + axis] : 0));
+      product *= static_cast<double>(end - first);
     }
     return product;
   }
 
  private:
+  /// The taps whose sources lie from `begin` up to `end`. A transposed convolution's are in no
+  /// order, so it gets them all.
+  std::pair<std::int64_t, std::int64_t> taps_between(const Place& place, std::size_t axis,
+                                                     std::int64_t begin, std::int64_t end) const {
+    const std::int64_t taps = kernel_[axis];
+    if constexpr (requires { op_.output_padding; }) return {0, taps};
+    return {first_tap_from(op_, axis, place.coordinates[axis], begin, taps),
+            first_tap_from(op_, axis, place.coordinates[axis], end, taps)};
+  }
+
   template <std::size_t axis, typename Visit>
   void walk_taps(const Place& place, std::int64_t tap, std::int64_t pixel,
                  const Visit& visit) const {
     if constexpr (axis == axes) {
       visit(tap, pixel);
     } else {
-      for (std::int64_t k = 0; k < kernel_[axis]; ++k) {
+      const auto [first, end] = taps_between(place, axis, 0, in_[axis]);
+      for (std::int64_t k = first; k < end; ++k) {
         const std::int64_t source = tap_source(op_, axis, place.coordinates[axis], k);
         if (source < 0 || source >= in_[axis]) continue;
         walk_taps<axis + 1>(place, tap * kernel_[axis] + k, pixel * in_[axis] + source, visit);

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -102,10 +103,9 @@ void operator delete(void* memory, std::size_t /*size*/) noexcept {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
-void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  void* memory = nullptr;
-  return strikes(Fault::memory, ENOMEM) || posix_memalign(&memory, alignment, size) != 0 ? nullptr
-                                                                                         : memory;
+int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
+  *memory = strikes(Fault::memory, ENOMEM) ? nullptr : memalign(alignment, size);
+  return *memory != nullptr ? 0 : ENOMEM;
 }
 
 void* mmap(void* address, std::size_t size, int protection, int flags, int fd,

@@ -8,7 +8,7 @@
 namespace qtiqnn::test {
 
 enum class Fault : std::uint8_t {
-  /// operator new, aligned_alloc and mmap.
+  /// operator new, posix_memalign and mmap.
   memory,
   /// open, fopen and memfd_create, with EMFILE.
   descriptors,

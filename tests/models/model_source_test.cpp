@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "models/safetensors.h"
 #include "tests/support/results.h"
@@ -12,7 +13,7 @@
 namespace qtiqnn::test {
 namespace {
 
-using namespace std::string_view_literals;
+using namespace std::literals;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -110,8 +111,8 @@ TEST_F(ModelSourceTest, FindsTheDescriptionInOrder) {
 }
 
 TEST_F(ModelSourceTest, ADescriptionMayNameItsModel) {
-  const std::string model = folder.write("weights/m.onnx", "model");
-  const std::string description = describe("door/model.modelinfo", "model=../weights/m.onnx");
+  const std::string model = folder.write("door/weights/m.onnx", "model");
+  const std::string description = describe("door/model.modelinfo", "model=weights/m.onnx");
   for (const char* name : {"door/model.modelinfo", "door", "door/"}) {
     EXPECT_EQ(resolve(name).path(), model);
     EXPECT_EQ(resolve(name).description_path(), description);
@@ -183,6 +184,60 @@ TEST_F(ModelSourceTest, OnlyTheUserMayNameALibrary) {
   EXPECT_THAT(refusal("one.modelinfo"), HasSubstr(library + " is a library"));
   describe("two.modelinfo", "model=c.onnx\nmodel-htp=harmless.onnx");
   EXPECT_THAT(message_of(resolve("two.modelinfo").for_backend("htp")), HasSubstr("is a library"));
+}
+
+TEST_F(ModelSourceTest, ADescriptionThatCameWithAModelNamesNothingOutsideItsFolder) {
+  const std::string secret = folder.write("download-secret.txt", "password");
+  folder.write("download/m.onnx", "model");
+  ASSERT_EQ(symlink(secret.c_str(), folder.path("download/link").c_str()), 0);
+  ASSERT_EQ(symlink("..", folder.path("download/up").c_str()), 0);
+  for (const std::string& name : {secret, "../download-secret.txt"s, "link"s,
+                                  "up/download-secret.txt"s, "absent/../../download-secret.txt"s}) {
+    SCOPED_TRACE(name);
+    describe("download/m.modelinfo", "labels-file=" + name);
+    EXPECT_THAT(refusal("download/m.onnx"), HasSubstr("outside its folder"));
+    describe("download/model.modelinfo", "model=" + name);
+    EXPECT_THAT(refusal("download"), HasSubstr("outside its folder"));
+    describe("download/model.modelinfo", "model=m.onnx\nlabels-file=" + name);
+    EXPECT_THAT(refusal("download"), HasSubstr("outside its folder"));
+    describe("outer.modelinfo", "model-cpu=download/m.onnx");
+    EXPECT_THAT(refusal("outer.modelinfo"), HasSubstr("outside its folder"));
+  }
+}
+
+TEST_F(ModelSourceTest, AiHubsMetadataNamesNoLinkToOutsideItsFolder) {
+  const std::string secret = folder.write("secret.txt", "password");
+  folder.write("hub/metadata.json", R"({"model_files": {"m.onnx": {}}})");
+  ASSERT_EQ(symlink(secret.c_str(), folder.path("hub/m.onnx").c_str()), 0);
+  EXPECT_THAT(refusal("hub"), HasSubstr("m.onnx, which lies outside its folder"));
+  ASSERT_EQ(rename(folder.path("hub/m.onnx").c_str(), folder.path("hub/labels.txt").c_str()), 0);
+  folder.write("hub/m.onnx", "model");
+  EXPECT_THAT(refusal("hub"), HasSubstr("labels.txt, which lies outside its folder"));
+}
+
+TEST_F(ModelSourceTest, ADescriptionThatTheUserNamesMayReferToAnyFile) {
+  const std::string model = folder.write("models/m.onnx", "model");
+  const std::string labels = folder.write("labels/a.txt", "cat");
+  describe("mine/m.modelinfo", "model=../models/m.onnx\nlabels-file=" + labels);
+  EXPECT_EQ(resolve("mine/m.modelinfo").path(), model);
+  EXPECT_EQ(resolve("mine/m.modelinfo").description()->labels_file, labels);
+  EXPECT_EQ(
+      must(ModelSource::resolve(model, folder.path("mine/m.modelinfo"))).description()->labels_file,
+      labels);
+}
+
+TEST_F(ModelSourceTest, TheHubsCacheOfLinksToBlobsIsOneFolder) {
+  folder.write("blobs/1", "model");
+  folder.write("blobs/2", "cat");
+  describe("blobs/3", "model=m.onnx\nlabels-file=a.txt");
+  // A description of the user's lies among the links.
+  describe("snapshot/own.modelinfo", "labels-file=a.txt");
+  for (const auto& [blob, name] :
+       {std::pair{"1", "m.onnx"}, {"1", "own.onnx"}, {"2", "a.txt"}, {"3", "model.modelinfo"}}) {
+    std::filesystem::create_symlink("../blobs/"s + blob, folder.path("snapshot/"s + name));
+  }
+  for (const char* name : {"snapshot", "snapshot/own.onnx"})
+    EXPECT_EQ(resolve(name).description()->labels_file, folder.path("snapshot/a.txt"));
 }
 
 TEST_F(ModelSourceTest, TheKeyFollowsTheFileAndNotItsName) {

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <utility>
 
+#include "postprocess/decoder_registry.h"
 #include "postprocess/rotated_boxes.h"
 #include "tests/support/results.h"
 
@@ -67,6 +68,22 @@ TEST(Selection, ClassificationsComeBestFirstUpToTheLimit) {
   EXPECT_THAT(results.objects, IsEmpty());
   EXPECT_THAT(results.classifications,
               ElementsAre(FieldsAre("pets", "2", 2, 0.5), FieldsAre("pets", "cat", 0, 0.25)));
+}
+
+TEST(Selection, OnlyTheBestCandidatesUpToTheLimitBecomeObjects) {
+  std::vector<Candidate> found(100'000, {0, 0.75, {0, 0, 10, 10}});
+  found.insert(found.begin(), {0, 0.5, {0, 0, 10, 10}});
+  const FrameResults results = select(found, {{.iou = 1, .max_detections = 1'000'000}});
+  ASSERT_EQ(results.objects.size(), 100'000U);
+  EXPECT_EQ(results.objects.back().score, 0.75);
+}
+
+TEST(Selection, AModelHasNoMoreClassesThanTheLimit) {
+  const auto choose = [](std::int64_t classes) {
+    return choose_decoder("classification", {{{.shape = {1, classes}}}, 8, 8});
+  };
+  EXPECT_EQ(must(choose(1'000'000)).decoder->traits().class_count, 1'000'000);
+  EXPECT_THAT(message_of(choose(1'000'001)), HasSubstr("1000001 classes, and the limit is"));
 }
 
 TEST(Suppression, ASuppressedBoxSuppressesNoOtherAndClassesStayApart) {

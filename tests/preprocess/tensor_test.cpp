@@ -264,6 +264,7 @@ TEST(Refusals, NameWhatIsWrongWithAFrame) {
               HasSubstr("lacks plane 1"));
   EXPECT_THAT(refusal([](FrameView& f) { f.planes[0].stride = 19; }), HasSubstr("stride of 19"));
   EXPECT_THAT(refusal([](FrameView& f) { f.format.height = 0; }), HasSubstr("20x0"));
+  EXPECT_THAT(refusal([](FrameView& f) { f.format.height = 65'537; }), HasSubstr("65536"));
   EXPECT_THAT(refusal([](FrameView& f) { f.format.pixel_aspect_ratio = 0; }),
               HasSubstr("aspect ratio is 0"));
   EXPECT_THAT(message_of(converter.convert(good.view, {}, image.bytes().first(8))),

@@ -1,7 +1,10 @@
 #include "tests/support/allocation_counter.h"
 
 #include <atomic>
+#include <cerrno>
 #include <cstdlib>
+
+#include "runtime/base/address_sanitizer.h"
 
 namespace {
 
@@ -10,6 +13,11 @@ std::atomic<std::size_t> count = 0;
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+#ifdef QTIQNN_ADDRESS_SANITIZER
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*size*/) {
+  ++count;
+}
+#else
 extern "C" {
 
 void* __libc_malloc(std::size_t size);
@@ -36,7 +44,13 @@ void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   ++count;
   return __libc_memalign(alignment, size);
 }
+
+int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
+  *memory = aligned_alloc(alignment, size);
+  return *memory != nullptr ? 0 : ENOMEM;
 }
+}
+#endif
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 
 std::size_t qtiqnn::test::allocation_count() {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "models/plain_text.h"
+#include "models/yaml_text.h"
 #include "runtime/base/errors.h"
 #include "tools/launch/imsdk_filter.h"
 #include "tools/launch/parameters.h"
@@ -36,7 +37,7 @@ class YamlReader {
 
   Script read(const std::string& text) && {
     try {
-      read_root(YAML::Load(text));
+      read_root(load_yaml(text));
     } catch (const YAML::Exception& exception) {
       note(exception);
     }

@@ -109,6 +109,9 @@ template <std::size_t axes>
 Inferred Pool<axes>::infer(InputInfos inputs) const {
   QTIQNN_TRY(check_image(inputs, 1, 1, axes));
   QTIQNN_TRY(check_window(*this, kernel));
+  // A window's taps are numbered as a tensor's elements are.
+  if (!byte_size({.type = DataType::uint8, .shape = {kernel.begin(), kernel.end()}}))
+    return invalid("kernel {} has more taps than any input has pixels", list_text(kernel));
   for (std::size_t side = 0; side < pads.size(); ++side) {
     if (pads[side] >= extent_of(kernel[side % axes], dilations[side % axes])) {
       return invalid("pads {} must be smaller than kernel {}", list_text(pads), list_text(kernel));
@@ -152,10 +155,12 @@ Inferred GridSample::infer(InputInfos inputs) const {
 
 Inferred RoiAlign::infer(InputInfos inputs) const {
   constexpr DataType image_index_types[] = {DataType::int64};
+  // Models take 2 or 4.
+  constexpr std::int64_t most_fixed_samples = 64;
   QTIQNN_TRY(check_count(inputs, 3, 3));
   QTIQNN_TRY(check_image(inputs.first(2), 2, 2));
   QTIQNN_TRY(check_range("size", size, 1, largest_parameter));
-  QTIQNN_TRY(check_range("samples", samples, 0, most_samples));
+  QTIQNN_TRY(check_range("samples", samples, 0, most_fixed_samples));
   const Shape& regions = inputs[1].shape;
   if (regions.size() != 2 || regions[1] != 4) {
     return invalid("the regions must be [R,4], not {}", to_string(regions));

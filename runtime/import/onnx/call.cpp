@@ -53,6 +53,7 @@ Result<Tensor> Call::constant_input(std::size_t index, DataType type, bool singl
     return fail(ErrorCode::invalid_model, "its input \"{}\" must be one number, not {}",
                 node_.inputs[index], to_string(value.shape));
   }
+  QTIQNN_TRY(check_list_length(node_.inputs[index], value));
   return QTIQNN_TRY(cast(value, type)).constant;
 }
 
@@ -138,7 +139,9 @@ Reals Call::reals(std::string_view name) {
 Term Call::tensor(std::string_view name) {
   const AttributeProto* attribute = take(name, AttributeType::tensor);
   if (!attribute || attribute->tensor.empty()) return missing_attribute(name);
-  return decode_constant(attribute->tensor.back(), external_data_);
+  Value value = QTIQNN_TRY(decode_constant(attribute->tensor.back(), external_data_));
+  QTIQNN_TRY(afford(value.constant.info()));
+  return value;
 }
 
 Result<const GraphProto*> Call::graph(std::string_view name) {

@@ -45,7 +45,7 @@ Term spread(Emitter& emitter, const Encoding& encoding, const Value& values, con
     return emitter.reshape(reals, shape);
   }
   const Term blocks =
-      emitter.divide(counting(x.shape[axis]), integer_constant({}, {encoding.block}));
+      emitter.divide(emitter.counting(x.shape[axis]), integer_constant({}, {encoding.block}));
   return emitter.emit(ops::Gather{axis}, {reals, blocks});
 }
 

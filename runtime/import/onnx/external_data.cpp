@@ -1,22 +1,18 @@
 #include "runtime/import/onnx/external_data.h"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <filesystem>
 
 #include "runtime/base/errors.h"
 #include "runtime/base/failed_download.h"
+#include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
 
 namespace qtiqnn::onnx {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool contains(const fs::path& folder, const fs::path& file) {
-  return std::ranges::mismatch(folder, file).in1 == folder.end();
-}
 
 Result<std::size_t> number(const Properties& properties, std::string_view key,
                            std::size_t fallback) {
@@ -48,7 +44,7 @@ Result<std::string> ExternalData::locate(std::string_view location) const {
   for (const fs::path& folder : folders) {
     const fs::path file = fs::canonical(folder / relative, error);
     if (error) continue;
-    if (!contains(folders[0], file) && !contains(folders[1], file)) return outside;
+    if (!lies_with(file, {&model_path_, 1})) return outside;
     return file.string();
   }
   return fail(ErrorCode::not_found,
@@ -65,13 +61,14 @@ Result<std::string_view> ExternalData::bytes_of(const TensorProto& tensor, std::
   const std::size_t offset = QTIQNN_TRY(number(tensor.external_data, "offset", 0));
   const std::size_t length = QTIQNN_TRY(number(tensor.external_data, "length", size));
 
-  if (!files_.contains(location)) {
-    const std::string path = QTIQNN_TRY(locate(location));
+  const std::string path = QTIQNN_TRY(locate(location));
+  if (!files_.contains(path)) {
     AlignedMemory content = QTIQNN_TRY(read_file(path));
     QTIQNN_TRY(about(path, check_download(as_text(content.bytes()))));
-    files_.emplace(location, std::move(content));
+    size_ += content.size();
+    files_.emplace(path, std::move(content));
   }
-  const AlignedMemory& file = files_.at(location);
+  const AlignedMemory& file = files_.at(path);
   if (offset > file.size() || length > file.size() - offset) {
     return fail(ErrorCode::invalid_model,
                 "\"{}\" is truncated or belongs to another model: it has {} bytes, but {} are "

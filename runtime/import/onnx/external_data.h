@@ -27,9 +27,14 @@ class ExternalData {
   /// The path of a file that the model names.
   Result<std::string> locate(std::string_view location) const;
 
+  /// Of the files that have been read, in bytes.
+  std::size_t size() const { return size_; }
+
  private:
   std::string model_path_;
-  std::map<std::string_view, AlignedMemory> files_;
+  /// By their real paths, since a model can spell one in countless ways.
+  std::map<std::string, AlignedMemory> files_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace qtiqnn::onnx

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/core/op_package_state.h"
 #include "runtime/import/onnx/custom_node.h"
 #include "runtime/import/onnx/node_order.h"
@@ -16,10 +17,6 @@
 
 namespace qtiqnn::onnx {
 namespace {
-
-// Functions that call themselves, or each other twice over, would never finish inlining.
-constexpr int deepest_call = 64;
-constexpr int most_nodes = 1'000'000;
 
 bool is_if(const NodeProto& node) {
   return node.domain.empty() && node.type == "If";
@@ -90,7 +87,7 @@ class Importer {
         options_(options),
         watch_(watch),
         external_data_(path),
-        draft_(graph_name(model)) {}
+        draft_(graph_name(model), [this] { return model_.size + external_data_.size(); }) {}
 
   Result<GraphForm> import() && {
     Scope scope{.opset = model_.opset};
@@ -185,6 +182,7 @@ class Importer {
       if (const auto* error = std::get_if<Error>(&found->second)) return *error;
       if (const auto* tensor = std::get_if<const TensorProto*>(&found->second)) {
         Value value = QTIQNN_TRY(decode_constant(**tensor, external_data_));
+        QTIQNN_TRY(draft_.afford(value.constant.bytes().size()));
         return std::optional<Binding>(std::move(value));
       }
       return std::get<std::optional<Binding>>(found->second);
@@ -215,6 +213,8 @@ class Importer {
       for (std::size_t index = 0; index < node->outputs.size(); ++index) {
         Scope::Entry& entry = scope.entries[node->outputs[index]];
         if (index < given->size()) {
+          if (const auto* sequence = std::get_if<Values>(&(*given)[index]))
+            QTIQNN_TRY(draft_.afford(sequence->size() * sizeof(Value)));
           entry = std::move((*given)[index]);
         } else {
           entry = about_node(fail(ErrorCode::unsupported, "output {} is not supported", index));
@@ -233,11 +233,13 @@ class Importer {
 
   Outputs lower_node(const NodeProto& node, std::string_view name, const Scope& scope) {
     QTIQNN_TRY(watch_.check());
-    if (++node_count_ > most_nodes) {
-      return fail(ErrorCode::unsupported, "the model has more than {} nodes", most_nodes);
+    // Functions that call themselves, or each other twice over, would never finish inlining.
+    if (++node_count_ > limits::most_nodes) {
+      return fail(ErrorCode::unsupported, "the model has more than {} nodes", limits::most_nodes);
     }
-    if (scope.depth > deepest_call) {
-      return fail(ErrorCode::unsupported, "calls are nested more than {} deep", deepest_call);
+    if (scope.depth > limits::deepest_nesting) {
+      return fail(ErrorCode::unsupported, "calls are nested more than {} deep",
+                  limits::deepest_nesting);
     }
     Arguments arguments;
     for (const std::string_view input : node.inputs) {
@@ -305,7 +307,7 @@ class Importer {
   const Watch& watch_;
   ExternalData external_data_;
   GraphDraft draft_;
-  int node_count_ = 0;
+  std::size_t node_count_ = 0;
 };
 
 }  // namespace

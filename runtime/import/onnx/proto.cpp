@@ -4,6 +4,7 @@
 #include <protozero/pbf_reader.hpp>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn::onnx {
 namespace {
@@ -24,10 +25,30 @@ constexpr std::uint32_t delimited(int field) {
   return protozero::tag_and_type(field, Wire::length_delimited);
 }
 
-constexpr int deepest_subgraph = 32;
-
 /// Thrown as protozero throws its own errors, and caught with them.
-struct NestedTooDeeply {};
+struct PastLimit {
+  std::string cause;
+};
+
+/// What has been read so far, which takes far more memory than its bytes in the file.
+class Tally {
+ public:
+  void add_record() {
+    if (++records_ <= limits::most_records) return;
+    throw PastLimit{fmt::format("the model has more than {} nodes, attributes and tensors in all",
+                                limits::most_records)};
+  }
+
+  void add_node() {
+    add_record();
+    if (++nodes_ <= limits::most_nodes) return;
+    throw PastLimit{fmt::format("the model has more than {} nodes", limits::most_nodes)};
+  }
+
+ private:
+  std::size_t records_ = 0;
+  std::size_t nodes_ = 0;
+};
 
 std::string_view bytes(Reader& reader) {
   const protozero::data_view view = reader.get_view();
@@ -91,7 +112,8 @@ void read_opset(Reader reader, std::int64_t& own_domain_version) {
   if (name.empty()) own_domain_version = version;
 }
 
-TensorProto read_tensor(std::string_view message) {
+TensorProto read_tensor(std::string_view message, Tally& tally) {
+  tally.add_record();
   TensorProto tensor{.message = message};
   Reader reader(message.data(), message.size());
   while (reader.next()) {
@@ -160,7 +182,8 @@ void read_type(Reader type, ValueInfoProto& value) {
   }
 }
 
-ValueInfoProto read_value_info(Reader reader) {
+ValueInfoProto read_value_info(Reader reader, Tally& tally) {
+  tally.add_record();
   ValueInfoProto value;
   while (reader.next()) {
     switch (reader.tag_and_type()) {
@@ -177,9 +200,10 @@ ValueInfoProto read_value_info(Reader reader) {
   return value;
 }
 
-GraphProto read_graph(Reader reader, int depth);
+GraphProto read_graph(Reader reader, int depth, Tally& tally);
 
-AttributeProto read_attribute(Reader reader, int depth) {
+AttributeProto read_attribute(Reader reader, int depth, Tally& tally) {
+  tally.add_record();
   AttributeProto attribute;
   while (reader.next()) {
     switch (reader.tag_and_type()) {
@@ -196,10 +220,10 @@ AttributeProto read_attribute(Reader reader, int depth) {
         attribute.text = bytes(reader);
         break;
       case delimited(5):
-        attribute.tensor.push_back(read_tensor(bytes(reader)));
+        attribute.tensor.push_back(read_tensor(bytes(reader), tally));
         break;
       case delimited(6):
-        attribute.graph.push_back(read_graph(reader.get_message(), depth + 1));
+        attribute.graph.push_back(read_graph(reader.get_message(), depth + 1, tally));
         break;
       case fixed32(7):
       case delimited(7):
@@ -225,7 +249,8 @@ AttributeProto read_attribute(Reader reader, int depth) {
   return attribute;
 }
 
-NodeProto read_node(Reader reader, int depth) {
+NodeProto read_node(Reader reader, int depth, Tally& tally) {
+  tally.add_node();
   NodeProto node;
   while (reader.next()) {
     switch (reader.tag_and_type()) {
@@ -242,7 +267,7 @@ NodeProto read_node(Reader reader, int depth) {
         node.type = bytes(reader);
         break;
       case delimited(5):
-        node.attributes.push_back(read_attribute(reader.get_message(), depth));
+        node.attributes.push_back(read_attribute(reader.get_message(), depth, tally));
         break;
       case delimited(7):
         node.domain = domain(reader);
@@ -257,25 +282,27 @@ NodeProto read_node(Reader reader, int depth) {
   return node;
 }
 
-GraphProto read_graph(Reader reader, int depth) {
-  if (depth > deepest_subgraph) throw NestedTooDeeply();
+GraphProto read_graph(Reader reader, int depth, Tally& tally) {
+  if (depth > limits::deepest_nesting)
+    throw PastLimit{fmt::format("subgraphs are nested more than {} deep", limits::deepest_nesting)};
+  tally.add_record();
   GraphProto graph;
   while (reader.next()) {
     switch (reader.tag_and_type()) {
       case delimited(1):
-        graph.nodes.push_back(read_node(reader.get_message(), depth));
+        graph.nodes.push_back(read_node(reader.get_message(), depth, tally));
         break;
       case delimited(2):
         graph.name = bytes(reader);
         break;
       case delimited(5):
-        graph.initializers.push_back(read_tensor(bytes(reader)));
+        graph.initializers.push_back(read_tensor(bytes(reader), tally));
         break;
       case delimited(11):
-        graph.inputs.push_back(read_value_info(reader.get_message()));
+        graph.inputs.push_back(read_value_info(reader.get_message(), tally));
         break;
       case delimited(12):
-        graph.outputs.push_back(read_value_info(reader.get_message()));
+        graph.outputs.push_back(read_value_info(reader.get_message(), tally));
         break;
       case delimited(15):
         graph.has_sparse_initializers = true;
@@ -287,7 +314,8 @@ GraphProto read_graph(Reader reader, int depth) {
   return graph;
 }
 
-void read_function(Reader reader, ModelProto& model) {
+void read_function(Reader reader, ModelProto& model, Tally& tally) {
+  tally.add_record();
   FunctionProto function;
   NodeProto call;
   while (reader.next()) {
@@ -302,7 +330,7 @@ void read_function(Reader reader, ModelProto& model) {
         function.outputs.push_back(bytes(reader));
         break;
       case delimited(7):
-        function.nodes.push_back(read_node(reader.get_message(), 0));
+        function.nodes.push_back(read_node(reader.get_message(), 0, tally));
         break;
       case delimited(9):
         read_opset(reader.get_message(), function.opset);
@@ -311,7 +339,7 @@ void read_function(Reader reader, ModelProto& model) {
         call.domain = domain(reader);
         break;
       case delimited(11):
-        function.defaults.push_back(read_attribute(reader.get_message(), 0));
+        function.defaults.push_back(read_attribute(reader.get_message(), 0, tally));
         break;
       case delimited(13):
         call.overload = bytes(reader);
@@ -329,7 +357,8 @@ Error damaged(std::string_view cause) {
 }
 
 Result<ModelProto> read_model(Reader reader) {
-  ModelProto model;
+  ModelProto model{.size = reader.length()};
+  Tally tally;
   bool has_graph = false;
   bool has_opsets = false;
   while (reader.next()) {
@@ -347,7 +376,7 @@ Result<ModelProto> read_model(Reader reader) {
         model.model_version = reader.get_int64();
         break;
       case delimited(7):
-        model.graph = read_graph(reader.get_message(), 0);
+        model.graph = read_graph(reader.get_message(), 0, tally);
         has_graph = true;
         break;
       case delimited(8):
@@ -358,7 +387,7 @@ Result<ModelProto> read_model(Reader reader) {
         read_property(reader.get_message(), model.metadata);
         break;
       case delimited(25):
-        read_function(reader.get_message(), model);
+        read_function(reader.get_message(), model, tally);
         break;
       default:
         reader.skip();
@@ -379,8 +408,8 @@ Result<ModelProto> parse_model(std::string_view content) {
     return damaged("it ends within a field");
   } catch (const protozero::exception&) {
     return damaged("a field is malformed");
-  } catch (const NestedTooDeeply&) {
-    return fail(ErrorCode::unsupported, "subgraphs are nested more than {} deep", deepest_subgraph);
+  } catch (const PastLimit& limit) {
+    return Error{ErrorCode::unsupported, limit.cause};
   }
 }
 

@@ -110,6 +110,8 @@ struct FunctionProto {
 };
 
 struct ModelProto {
+  /// Of the file, in bytes.
+  std::size_t size = 0;
   std::int64_t ir_version = 0;
   /// Of ONNX's own domain, or 0.
   std::int64_t opset = 0;

@@ -29,6 +29,7 @@ Result<Tensor> Call::constant_input(std::size_t index, DataType type) const {
                 "its input \"{}\" must be constant, but depends on the model's inputs",
                 given.declared.name);
   }
+  QTIQNN_TRY(check_list_length(given.declared.name, stored));
   const TensorInfo info{given.declared.name, stored.type, stored.shape,
                         given.declared.quantization};
   return convert(QTIQNN_TRY(Tensor::wrap(info, stored.constant.bytes())), type);

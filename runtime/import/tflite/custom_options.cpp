@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn::tflite {
 namespace {
@@ -37,11 +38,15 @@ Result<std::int64_t> as_integer(const std::string& name, double value) {
 }  // namespace
 
 Result<CustomOptions> CustomOptions::parse(Bytes bytes) {
+  // Entries can share their values, so the work grows with the square of the size.
+  if (bytes.size() > limits::largest_custom_options) {
+    return fail(ErrorCode::unsupported, "its options have {} bytes, and the limit is {}",
+                bytes.size(), limits::largest_custom_options);
+  }
   // The verifier does not check that a key ends, so a zero follows the copy. That is aligned, too.
   std::vector<std::uint8_t> copy(bytes.size() + 1);
   std::ranges::copy(bytes, reinterpret_cast<std::byte*>(copy.data()));
-  if (bytes.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
-      !flexbuffers::VerifyBuffer(copy.data(), bytes.size())) {
+  if (!flexbuffers::VerifyBuffer(copy.data(), bytes.size())) {
     return fail(ErrorCode::invalid_model, "its options are missing or damaged");
   }
   const flexbuffers::Map map = flexbuffers::GetRoot(copy.data(), bytes.size()).AsMap();

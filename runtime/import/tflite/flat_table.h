@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/limits.h"
 #include "runtime/base/shared_bytes.h"
 
 namespace qtiqnn::tflite {
@@ -42,6 +43,9 @@ class FlatTable {
   /// Whether any read from any table of the FlatBuffer has met damage.
   bool is_damaged() const { return buffer_->is_damaged; }
 
+  /// Of the whole FlatBuffer, in bytes.
+  std::size_t buffer_size() const { return buffer_->size; }
+
   template <typename T>
   T scalar(Field field, T fallback = {}) const {
     if (!table_ || !check(table_->VerifyField<T>(buffer_->verifier, slot(field), sizeof(T)))) {
@@ -58,11 +62,11 @@ class FlatTable {
   bool flag(Field field) const { return choice(field) != 0; }
 
   Bytes bytes(Field field) const { return elements(field, 1); }
-  std::string_view text(Field field) const { return as_text(bytes(field)); }
+  std::string_view text(Field field) const { return as_text(to_be_copied(bytes(field))); }
 
   template <typename Stored, typename T = Stored>
   std::vector<T> numbers(Field field) const {
-    const Bytes source = elements(field, sizeof(Stored));
+    const Bytes source = to_be_copied(elements(field, sizeof(Stored)));
     std::vector<Stored> stored(source.size() / sizeof(Stored));
     std::ranges::copy(source, reinterpret_cast<std::byte*>(stored.data()));
     return {stored.begin(), stored.end()};
@@ -88,9 +92,11 @@ class FlatTable {
 
  private:
   struct Buffer {
-    Buffer(const std::uint8_t* start, std::size_t size) : verifier(start, size) {}
+    Buffer(const std::uint8_t* start, std::size_t bytes) : verifier(start, bytes), size(bytes) {}
 
     flatbuffers::Verifier verifier;
+    std::size_t size;
+    std::size_t copied = 0;
     bool is_damaged = false;
   };
 
@@ -105,6 +111,14 @@ class FlatTable {
   bool check(bool is_sound) const {
     buffer_->is_damaged |= !is_sound;
     return is_sound;
+  }
+
+  /// Any number of tables can point at one long vector, which no writer's do.
+  Bytes to_be_copied(Bytes source) const {
+    constexpr std::size_t most_copies = 64;
+    buffer_->copied += source.size();
+    return check(buffer_->copied <= most_copies * buffer_->size + 16 * limits::mib) ? source
+                                                                                    : Bytes();
   }
 
   const std::uint8_t* address_of(Field field) const {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/import/input_shapes.h"
 #include "runtime/import/padding.h"
 #include "runtime/import/tflite/operator_names.h"
@@ -15,10 +16,6 @@
 
 namespace qtiqnn::tflite {
 namespace {
-
-// Composites that contain themselves, or each other twice over, would never finish inlining.
-constexpr int deepest_call = 64;
-constexpr int most_operators = 1'000'000;
 
 using Operators = std::vector<const OperatorRecord*>;
 
@@ -151,7 +148,7 @@ struct Scope {
 class Importer {
  public:
   Importer(const ModelRecord& model, const std::string& name, const Watch& watch)
-      : model_(model), watch_(watch), draft_(name) {}
+      : model_(model), watch_(watch), draft_(name, [this] { return model_.file.size(); }) {}
 
   Result<GraphForm> import(const Subgraph& graph, std::vector<TensorInfo> inputs,
                            const LoadOptions& options) && {
@@ -222,6 +219,8 @@ class Importer {
     if (!is_constant) {
       return fail(ErrorCode::invalid_model, "nothing gives the tensor \"{}\"", tensor.name);
     }
+    const DataType type = QTIQNN_TRY(describe(tensor)).type;
+    QTIQNN_TRY(emitter.afford({tensor.name, type, tensor.shape}));
     const Value value = QTIQNN_TRY(constant(decode_tensor(tensor)));
     return emitter.cast(value, computed_type(value.type));
   }
@@ -229,8 +228,10 @@ class Importer {
   Status lower_all(const Operators& operators, Scope& scope) {
     for (const OperatorRecord* op : operators) {
       QTIQNN_TRY(watch_.check());
-      if (++operator_count_ > most_operators) {
-        return fail(ErrorCode::unsupported, "the model has more than {} operators", most_operators);
+      // Composites that contain each other twice over would never finish inlining.
+      if (++operator_count_ > limits::most_nodes) {
+        return fail(ErrorCode::unsupported, "the model has more than {} operators",
+                    limits::most_nodes);
       }
       const std::string& name = scope.graph.tensors[op->outputs.front()].name;
       const Status lowered = lower(*op, Emitter(draft_, name), scope);
@@ -272,8 +273,9 @@ class Importer {
   }
 
   Outputs inline_composite(const Call& call, const Scope& caller) {
-    if (caller.depth >= deepest_call) {
-      return fail(ErrorCode::unsupported, "composites are nested more than {} deep", deepest_call);
+    if (caller.depth >= limits::deepest_nesting) {
+      return fail(ErrorCode::unsupported, "composites are nested more than {} deep",
+                  limits::deepest_nesting);
     }
     const Subgraph& body = model_.subgraphs[*call.record().decomposition];
     Scope scope{body, caller.depth + 1};
@@ -292,7 +294,7 @@ class Importer {
   const ModelRecord& model_;
   const Watch& watch_;
   GraphDraft draft_;
-  int operator_count_ = 0;
+  std::size_t operator_count_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 
 namespace qtiqnn::tflite {
 namespace {
@@ -54,7 +55,8 @@ OperatorCode read_code(const FlatTable& table) {
   enum : Field { one_byte_code, custom_name, version, full_code };
   // Old files have only the first, and new ones stop it at 127.
   const auto code = std::max<std::int64_t>(table.choice(one_byte_code), table.integer(full_code));
-  return {code == custom_code ? std::string(table.text(custom_name)) : builtin_name(code),
+  return {code == custom_code ? std::string(table.text(custom_name).substr(0, limits::longest_name))
+                              : builtin_name(code),
           table.integer(version, 1), code == composite_code};
 }
 
@@ -207,7 +209,11 @@ class Parser {
     make_names_unique(graph.tensors);
     graph.inputs = QTIQNN_TRY(read_tensor_list(table, inputs, graph));
     graph.outputs = QTIQNN_TRY(read_tensor_list(table, outputs, graph));
-    for (const FlatTable& entry : table.tables(operators)) {
+    const std::vector<FlatTable> entries = table.tables(operators);
+    if (entries.size() > limits::most_nodes)
+      return fail(ErrorCode::unsupported, "the model has more than {} operators",
+                  limits::most_nodes);
+    for (const FlatTable& entry : entries) {
       OperatorRecord op = QTIQNN_TRY(read_operator(entry, graph));
       graph.operators.push_back(std::move(op));
     }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/import/tflite/tensor_decoder.h"
 #include "runtime/import/tflite/zip_archive.h"
 
@@ -16,6 +17,10 @@ namespace {
 enum : Field { process_units = 4, associated_files = 6 };
 
 Result<std::vector<TensorInfo>> describe_all(const Subgraph& graph, const Integers& indices) {
+  if (indices.size() > limits::most_named_parts) {
+    return fail(ErrorCode::unsupported, "the graph has more than {} inputs or outputs",
+                limits::most_named_parts);
+  }
   std::vector<TensorInfo> infos;
   for (const std::int64_t index : indices) {
     TensorInfo info = QTIQNN_TRY(describe(graph.tensors[index]));
@@ -88,10 +93,14 @@ void add_graph_metadata(const FlatTable& graph, Bytes file, ModelSignature& sign
   const std::string_view name = label_file_name(graph.tables(output_metadata));
   if (name.empty()) return;
   // A tool that rewrites a model drops the archive, and the model is of use without it.
-  if (const Result<std::string_view> labels = find_archived_file(as_text(file), name)) {
-    signature.notes.labels = lines_of(*labels);
-  } else {
+  const Result<std::string_view> labels = find_archived_file(as_text(file), name);
+  if (!labels) {
     signature.metadata["unread_labels"] = labels.error().message;
+  } else if (std::ranges::count(*labels, '\n') > limits::most_labels) {
+    signature.metadata["unread_labels"] =
+        fmt::format("{} has more than {} lines", name, limits::most_labels);
+  } else {
+    signature.notes.labels = lines_of(*labels);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/import/value.h"
 
 namespace qtiqnn::tflite {
@@ -116,6 +117,7 @@ Result<std::vector<Level>> read_levels(const FlatTable& sparsity, const Shape& s
   const Integers blocked_axes = sparsity.integers(block_map);
   const std::vector<FlatTable> metadata = sparsity.tables(dimension_metadata);
   const std::int64_t rank = std::ssize(shape);
+  if (order.size() > 2 * limits::most_axes) return damage_error();
   const Integers all_axes = importing::axis_range(0, rank + std::ssize(blocked_axes));
   if (!std::ranges::is_permutation(order, all_axes) || metadata.size() != order.size()) {
     return damage_error();
@@ -155,7 +157,10 @@ Integers read_index_vector(const FlatTable& metadata, Field type, Field vector) 
 Result<Integers> descend(const Level& level, const Integers& outer) {
   Integers inner;
   if (!level.metadata.flag(is_compressed)) {
-    if (level.metadata.integer(dense_size) != level.size) return damage_error();
+    // Each place has at least two bits in the file: an element, or a bound of the next level.
+    const std::size_t most_places = 4 * level.metadata.buffer_size();
+    if (level.metadata.integer(dense_size) != level.size || outer.size() * level.size > most_places)
+      return damage_error();
     for (const std::int64_t place : outer) {
       for (std::int64_t i = 0; i < level.size; ++i) inner.push_back(place + i * level.stride);
     }
@@ -193,7 +198,7 @@ Result<Tensor> decode(const TensorRecord& tensor) {
   }
   const ElementType stored = QTIQNN_TRY(element_type(tensor));
   const TensorInfo info{.name = tensor.name, .type = stored.type, .shape = tensor.shape};
-  QTIQNN_TRY(importing::check_constant_size(info));
+  QTIQNN_TRY(byte_size(info));
   Integers places;
   if (tensor.sparsity) places = QTIQNN_TRY(sparse_places(tensor));
   const std::size_t count = tensor.sparsity ? places.size() : element_count(info.shape);

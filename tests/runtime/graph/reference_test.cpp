@@ -173,6 +173,33 @@ TEST(Reference, Padding) {
   expect_result(ops::Pad{{1, 0}, {0, 1}, edge}, {ramp({2, 2})}, {0, 1, 1, 0, 1, 1, 2, 3, 3});
 }
 
+TEST(Reference, EveryOperatorThatTakesIndicesChecksThem) {
+  const Tensor data = reals({1, 2, 3});
+  const Tensor update = reals({9}, {1});
+  for (const std::int64_t index : Integers{lowest, -4, 3, highest}) {
+    const Tensor list = wholes({index}, {1});
+    const Tensor tuples = wholes({index}, {1, 1});
+    const std::pair<Operator, std::vector<Tensor>> calls[] = {
+        {ops::Gather{}, {data, list}},
+        {ops::GatherElements{}, {data, list}},
+        {ops::GatherNd{}, {data, tuples}},
+        {ops::ScatterElements{}, {data, list, update}},
+        {ops::ScatterNd{}, {data, tuples, update}},
+        {ops::RoiAlign{}, {reals({1, 2, 3}, {3, 1, 1, 1}), reals({0, 0, 1, 1}, {1, 4}), list}},
+    };
+    for (const auto& [op, inputs] : calls)
+      EXPECT_EQ(code_of(reference::evaluate(op, inputs)), ErrorCode::execution_failed) << op.name();
+  }
+}
+
+TEST(Reference, APoolsWindowMayBeFarLargerThanItsInput) {
+  constexpr std::int64_t side = 1 << 17;
+  const ops::Pool2d op{.kind = ops::PoolKind::average,
+                       .kernel = {side, side},
+                       .pads = {side / 2, side / 2, side / 2 - 1, side / 2 - 1}};
+  expect_result(op, {reals({1, 2, 3, 6}, {1, 2, 2, 1})}, {3, 3, 3, 3});
+}
+
 TEST(Reference, GathersAndScatters) {
   const Tensor data = ramp({2, 3});
   expect_result(ops::Gather{1}, {data, wholes({-1, 0})}, {2, 0, 5, 3});

@@ -155,7 +155,7 @@ TEST_F(ModelFile, SizesCannotOverflow) {
   EXPECT_THAT(refusal(x + integers("s", {1LL << 62, 4, -1}) + node("Reshape", {"x", "s"}, "y")),
               HasSubstr("cannot take the shape"));
   EXPECT_THAT(refusal(x + integers("s", {1 << 16, 1 << 16}) + node("ConstantOfShape", {"s"}, "y")),
-              HasSubstr("over 2 GiB"));
+              HasSubstr("constants come to 16384 MiB"));
   EXPECT_THAT(refusal(x + integers("s", {huge, 1}) + node("Tile", {"x", "s"}, "y")),
               HasSubstr("Tile"));
   EXPECT_THAT(refusal(x + integers("s", {huge, 0, huge, 0}) + node("Pad", {"x", "s"}, "y")),

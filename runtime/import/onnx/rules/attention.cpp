@@ -63,7 +63,8 @@ std::optional<Term> score_bias(Call& call, std::int64_t queries, std::int64_t ke
   std::optional<Term> bias;
   if (call.has_input(3)) bias = mask_bias(call, call.input(3), keys);
   const auto allow = [&](BinaryKind comparison, std::int64_t distance) {
-    const Term ahead = call.subtract(counting(keys), call.reshape(counting(queries), {queries, 1}));
+    const Term ahead =
+        call.subtract(call.counting(keys), call.reshape(call.counting(queries), {queries, 1}));
     const double limit = static_cast<double>(past) + static_cast<double>(distance);
     const Term more = bias_where(call, call.binary(comparison, ahead, limit));
     bias = bias ? call.add(*bias, more) : more;

@@ -61,7 +61,7 @@ Term range(Call& call) {
     return fail(ErrorCode::invalid_model, "{} to {} in steps of {} has no end", bounds[0],
                 bounds[1], bounds[2]);
   }
-  const Term indices = counting(static_cast<std::int64_t>(std::ceil(std::max(steps, 0.0))));
+  const Term indices = call.counting(static_cast<std::int64_t>(std::ceil(std::max(steps, 0.0))));
   const Term offsets = call.multiply(call.cast(indices, type), call.reshape(call.input(2), {}));
   return call.add(offsets, call.reshape(call.input(0), {}));
 }
@@ -72,7 +72,7 @@ Term diagonal_numbers(Call& call, const Value& x) {
     return fail(ErrorCode::invalid_model, "its input {} is no matrix", to_string(x.shape));
   }
   const std::int64_t rows = x.shape[x.rank() - 2];
-  return call.subtract(counting(x.shape.back()), call.reshape(counting(rows), {rows, 1}));
+  return call.subtract(call.counting(x.shape.back()), call.reshape(call.counting(rows), {rows, 1}));
 }
 
 Term eye_like(Call& call) {

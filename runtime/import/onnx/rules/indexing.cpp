@@ -44,7 +44,7 @@ Term marks(Call& call, const Term& indices, std::int64_t axis, std::int64_t dept
   if (!indices) return indices;
   Shape along_axis(indices->rank() - axis, 1);
   along_axis.front() = depth;
-  return call.binary(BinaryKind::equal, indices, call.reshape(counting(depth), along_axis));
+  return call.binary(BinaryKind::equal, indices, call.reshape(call.counting(depth), along_axis));
 }
 
 Term one_hot(Call& call) {

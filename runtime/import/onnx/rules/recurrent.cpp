@@ -224,7 +224,7 @@ Term reverse_sequence(Call& call) {
     shape[axis] = data.shape[axis];
     return call.reshape(values, shape);
   };
-  const Term times = along(axes[0], counting(data.shape[axes[0]]));
+  const Term times = along(axes[0], call.counting(data.shape[axes[0]]));
   const Term ends = along(axes[1], call.input(1));
   const Term sources = call.select(call.binary(ops::BinaryKind::less, times, ends),
                                    call.subtract(call.add(ends, -1), times), times);

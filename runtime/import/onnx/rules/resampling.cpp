@@ -224,7 +224,7 @@ Term affine_grid(Call& call) {
   const auto centers = [&](std::int64_t count, const Shape& shape) {
     const auto length = static_cast<double>(count);
     const double step = 2 / std::max(align_corners ? length - 1 : length, 1.0);
-    const Term offsets = call.multiply(call.cast(counting(count), DataType::float32), step);
+    const Term offsets = call.multiply(call.cast(call.counting(count), DataType::float32), step);
     const Term line = call.add(offsets, align_corners ? -1 : step / 2 - 1);
     return call.broadcast(call.reshape(line, shape), {height, width, 1});
   };

@@ -100,7 +100,8 @@ Term sum_blocks(Call& call, const Value& blocks, const std::vector<BlockAxis>& a
   const auto multiples = [&](std::int64_t axis, std::int64_t step) {
     Shape along(places.size() - axis, 1);
     along.front() = places[axis];
-    return call.multiply(call.reshape(counting(places[axis]), along), integer_constant({}, {step}));
+    return call.multiply(call.reshape(call.counting(places[axis]), along),
+                         integer_constant({}, {step}));
   };
   Values coordinates;
   Shape padded;
@@ -155,7 +156,7 @@ Term max_unpool(Call& call) {
     return fail(ErrorCode::unsupported, "an output_shape other than {} is not supported",
                 to_string(shape));
   }
-  QTIQNN_TRY(check_constant_size({.type = x.type, .shape = shape}));
+  QTIQNN_TRY(byte_size({.type = x.type, .shape = shape}));
   const Shape flat{element_count(x.shape)};
   const Term image =
       call.emit(ops::ScatterElements{}, {call.broadcast(call.scalar(0, x), {element_count(shape)}),

@@ -1,13 +1,12 @@
 #include <algorithm>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/limits.h"
 #include "runtime/import/onnx/rules.h"
 
 // Split, and the sequences that exporters write for it. A sequence exists during import only.
 namespace qtiqnn::onnx {
 namespace {
-
-constexpr std::int64_t longest_sequence = 100'000;
 
 /// `count` sizes of `chunk`, as far as `length` reaches.
 Integers chunk_sizes(std::int64_t length, std::int64_t chunk, std::int64_t count) {
@@ -59,7 +58,7 @@ Outputs split_to_sequence(Call& call) {
   if (!call.has_input(1) || call.input(1).rank() == 0) {
     const std::int64_t length = x.shape[axis];
     const std::int64_t chunk = sizes.front();
-    if (chunk <= 0 || length / chunk > longest_sequence) {
+    if (chunk <= 0 || length / chunk > limits::longest_list) {
       return fail(ErrorCode::invalid_model, "it cannot split {} into parts of {}", length, chunk);
     }
     sizes = chunk_sizes(length, chunk, length / chunk + (length % chunk != 0 ? 1 : 0));

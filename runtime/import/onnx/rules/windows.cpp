@@ -192,10 +192,10 @@ Result<ops::Pool<axes>> read_pool(Call& call, ops::PoolKind kind) {
 /// The input's coordinates under the taps of each of `places` windows along an axis of `size`, as
 /// [places,taps]. A tap in the padding repeats the nearest that is not.
 template <std::size_t axes>
-Term tap_coordinates(const ops::Pool<axes>& op, std::size_t axis, std::int64_t size,
+Term tap_coordinates(Call& call, const ops::Pool<axes>& op, std::size_t axis, std::int64_t size,
                      std::int64_t places) {
   const Shape shape{places, op.kernel[axis]};
-  QTIQNN_TRY(check_constant_size({.type = DataType::int64, .shape = shape}));
+  QTIQNN_TRY(call.afford({.type = DataType::int64, .shape = shape}));
   const std::int64_t step = op.dilations[axis];
   Integers coordinates;
   for (std::int64_t place = 0; place < places; ++place) {
@@ -223,7 +223,7 @@ Term tap_offsets(Call& call, const ops::Pool<axes>& op, const Value& y, bool col
     shape[count + i] = op.kernel[axis];
     const std::int64_t stride = column_major ? x.extent(2, 2 + i) : x.extent(3 + i, x.rank());
     const Term coordinates =
-        call.reshape(tap_coordinates(op, axis, x.shape[2 + i], shape[i]), shape);
+        call.reshape(tap_coordinates(call, op, axis, x.shape[2 + i], shape[i]), shape);
     offsets = call.add(offsets, call.multiply(coordinates, integer_constant({}, {stride})));
   }
   if (!offsets) return offsets;
@@ -241,7 +241,7 @@ Term max_indices(Call& call, const ops::Pool<axes>& op, const Value& y, bool col
   const Term best = call.emit(ops::ArgReduce{.axis = 2, .keep_dims = false},
                               {call.emit(ops::Gather{1}, {rows, offsets})});
   const auto multiples = [&](std::int64_t count, std::int64_t step) {
-    return call.multiply(counting(count), integer_constant({}, {step}));
+    return call.multiply(call.counting(count), integer_constant({}, {step}));
   };
   const Term table = call.reshape(tap_offsets(call, op, y, column_major), {offsets.extent(0, 2)});
   const Term in_plane = call.emit(

@@ -155,7 +155,7 @@ Term one_hot(Call& call) {
   spaced.insert(spaced.begin() + axis, 1);
   Shape along_axis(spaced.size(), 1);
   along_axis[axis] = depth;
-  const Term classes = call.reshape(call.cast(counting(depth), indices.type), along_axis);
+  const Term classes = call.reshape(call.cast(call.counting(depth), indices.type), along_axis);
   const Term is_hot = call.binary(ops::BinaryKind::equal, call.reshape(indices, spaced), classes);
   return call.select(is_hot, call.input(2), call.input(3));
 }
@@ -198,7 +198,7 @@ Term range(Call& call) {
     return fail(ErrorCode::invalid_model, "steps of {} do not lead from {} to {}", delta, start,
                 limit);
   }
-  const Term steps = call.cast(counting(static_cast<std::int64_t>(count)), call.input(0).type);
+  const Term steps = call.cast(call.counting(static_cast<std::int64_t>(count)), call.input(0).type);
   return call.add(call.multiply(steps, delta), start);
 }
 

@@ -97,7 +97,7 @@ Term max_unpool(Call& call) {
   const Shape spaced{x[0], x[1], 1, x[2], 1, x[3]};
   const Term places = call.reshape(call.cast(call.input(1), DataType::int64), spaced);
   const Term is_chosen =
-      call.binary(BinaryKind::equal, places, call.reshape(counting(kh * kw), {kh, 1, kw, 1}));
+      call.binary(BinaryKind::equal, places, call.reshape(call.counting(kh * kw), {kh, 1, kw, 1}));
   const Term values = call.reshape(call.input(0), spaced);
   const Value windows = QTIQNN_TRY(call.select(is_chosen, values, call.scalar(0, values)));
   return call.reshape(windows, {x[0], x[1] * kh, x[2] * kw, x[3]});
@@ -147,7 +147,7 @@ Term transform_landmarks(Call& call) {
 /// [1,height,width,2]: the x and y of each pixel's centre.
 Term pixel_centers(Call& call, std::int64_t height, std::int64_t width) {
   const auto along = [&](std::int64_t count, const Shape& shape) {
-    const Term centers = call.add(call.cast(counting(count), DataType::float32), 0.5);
+    const Term centers = call.add(call.cast(call.counting(count), DataType::float32), 0.5);
     return call.broadcast(call.reshape(centers, shape), {1, height, width, 1});
   };
   const Value x = QTIQNN_TRY(along(width, {width, 1}));
