@@ -100,9 +100,9 @@ Status check_in_folder(const std::string& path, const std::vector<std::string>& 
 /// The model's file, for a file or for the folder of either hub.
 Result<std::string> model_file_at(const std::string& path) {
   if (!is_folder(path)) return path;
-  const std::string weights = path_in(path, hub_weights_name);
+  std::string weights = path_in(path, hub_weights_name);
   if (path_exists(weights) || !is_ai_hub_folder(path)) return weights;
-  const std::string listed = QTIQNN_TRY(find_ai_hub_model(path));
+  std::string listed = QTIQNN_TRY(find_ai_hub_model(path));
   const std::string metadata = QTIQNN_TRY(ai_hub_metadata_path(path));
   QTIQNN_TRY(check_in_folder(listed, {metadata}, "give it as the model"));
   return listed;

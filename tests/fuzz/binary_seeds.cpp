@@ -49,7 +49,7 @@ void write_sections(const fs::path& folder) {
 }
 
 Result<std::vector<Tensor>> noise_for(const Graph& graph) {
-  const std::vector<Tensor> inputs = QTIQNN_TRY(graph.allocate_inputs());
+  std::vector<Tensor> inputs = QTIQNN_TRY(graph.allocate_inputs());
   for (fuzz::Trial trial(graph.name()); const Tensor& input : inputs) trial.fill(input);
   return inputs;
 }
