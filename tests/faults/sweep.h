@@ -46,11 +46,10 @@ inline const auto all_faults = testing::Combine(
     testing::Values(Fault::memory, Fault::descriptors, Fault::space), testing::Bool());
 
 inline std::string name_of_fault(const testing::TestParamInfo<Sweep::ParamType>& test) {
-  const auto [kind, is_lasting] = test.param;
-  return std::string(is_lasting ? "Lasting" : "Passing") + (kind == Fault::memory ? "Memory"
-                                                            : kind == Fault::descriptors
-                                                                ? "Descriptors"
-                                                                : "Space");
+  const auto [kind, lasts] = test.param;
+  return std::string(lasts ? "Lasting" : "Passing") + (kind == Fault::memory        ? "Memory"
+                                                       : kind == Fault::descriptors ? "Descriptors"
+                                                                                    : "Space");
 }
 
 /// Classifies a picture of 8x8: each of two scores is the sum of a pixel's channels, times 0.25 and

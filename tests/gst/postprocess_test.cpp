@@ -138,8 +138,10 @@ TEST(Postprocess, LabelsComeFromThePropertyElseTheDescription) {
   const TemporaryFolder folder;
   const ModelDescription description{.labels_file = folder.write("a.txt", "Katze\nHund\n")};
   EXPECT_EQ(found_with("", description), "Katze:875 Hund:500 ");
-  const std::string latin1 = folder.write("b.txt", "gato\nc\xe3o\n");
-  EXPECT_EQ(found_with("labels-file=" + launch_quoted(latin1), description),
+  const std::string other = folder.write("b.txt", "gato\ncão\n");
+  EXPECT_EQ(found_with("labels-file=" + launch_quoted(other), description), "gato:875 cão:500 ");
+  // A model's own labels may be any bytes.
+  EXPECT_EQ(found_with("", {.labels = std::vector<std::string>{"gato", "c\xe3o"}}),
             "gato:875 c\uFFFDo:500 ");
 }
 
@@ -148,6 +150,7 @@ TEST(Postprocess, PoorLabelsDrawOneWarningThatSaysWhy) {
   for (const auto& [file, found, warning] : std::vector<std::array<std::string, 3>>{
            {"", "0:875 1:500 ", "pets.onnx has no labels"},
            {folder.path("gone.txt"), "0:875 1:500 ", "gone.txt: No such file"},
+           {folder.write("latin1.txt", "a\n\xe3\n"), "0:875 1:500 ", "line 2: it is not in UTF-8"},
            {folder.write("empty.txt", ""), "0:875 1:500 ", "empty.txt has no name for class 0"},
            {folder.write("short.txt", "a\n"), "a:875 1:500 ", "short.txt has no name for class 1"},
            {folder.write("long.txt", "a\nb\nc\nd\n"), "a:875 b:500 ", "long.txt has 4 labels"}}) {
