@@ -205,6 +205,18 @@ Term Emitter::reshape(const Term& x, const Shape& shape) {
   return !x || x->shape == shape ? x : emit(ops::Reshape{shape}, {x});
 }
 
+Term Emitter::squeeze(const Value& x, const Integers& axes) {
+  const Integers resolved = QTIQNN_TRY(resolve_axes(axes, x.rank()));
+  // The padded axis would go whenever the data made it 1.
+  if (axes.empty() && x.is_padded()) return padding_error();
+  Shape shape;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const bool goes = axes.empty() ? x.shape[axis] == 1 : std::ranges::count(resolved, axis) > 0;
+    if (!goes) shape.push_back(x.shape[axis]);
+  }
+  return reshape(x, shape);
+}
+
 Term Emitter::transpose(const Term& x, const Integers& permutation) {
   if (!x || permutation == axis_range(0, x->rank())) return x;
   return emit(ops::Transpose{permutation}, {x});

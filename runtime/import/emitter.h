@@ -78,6 +78,8 @@ class Emitter {
   Term dequantize(const Term& x, const Quantization& quantization);
 
   Term reshape(const Term& x, const Shape& shape);
+  /// Without those axes, or if none is given, without any of size 1.
+  Term squeeze(const Value& x, const Integers& axes);
   Term transpose(const Term& x, const Integers& permutation);
   Term broadcast(const Term& x, const Shape& shape);
   Term concat(const Values& parts, std::int64_t axis);

@@ -51,17 +51,8 @@ Term flatten(Call& call) {
 }
 
 Term squeeze(Call& call) {
-  const Value& x = call.input(0);
-  Integers axes = QTIQNN_TRY(call.attribute_or_input("axes", 1)).value_or(Integers());
-  axes = QTIQNN_TRY(resolve_axes(axes, x.rank()));
-  // The padded axis would go whenever the data made it 1.
-  if (axes.empty() && x.is_padded()) return padding_error();
-  Shape shape;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
-    const bool goes = axes.empty() ? x.shape[axis] == 1 : std::ranges::count(axes, axis) > 0;
-    if (!goes) shape.push_back(x.shape[axis]);
-  }
-  return call.reshape(x, shape);
+  const Integers axes = QTIQNN_TRY(call.attribute_or_input("axes", 1)).value_or(Integers());
+  return call.squeeze(call.input(0), axes);
 }
 
 Term unsqueeze(Call& call) {

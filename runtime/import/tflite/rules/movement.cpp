@@ -42,16 +42,7 @@ Term expand_dims(Call& call) {
 
 Term squeeze(Call& call) {
   enum : Field { squeeze_dims };
-  const Value& x = call.input(0);
-  const Integers axes = QTIQNN_TRY(resolve_axes(call.options().integers(squeeze_dims), x.rank()));
-  // The padded axis would go whenever the data made it 1.
-  if (axes.empty() && x.is_padded()) return padding_error();
-  Shape shape;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
-    const bool goes = axes.empty() ? x.shape[axis] == 1 : std::ranges::count(axes, axis) > 0;
-    if (!goes) shape.push_back(x.shape[axis]);
-  }
-  return call.reshape(x, shape);
+  return call.squeeze(call.input(0), call.options().integers(squeeze_dims));
 }
 
 Term transpose(Call& call) {
