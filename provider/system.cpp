@@ -7,7 +7,7 @@
 #include "provider/calls.h"
 #include "provider/objects.h"
 #include "provider/tables.h"
-#include "runtime/core/internals.h"
+#include "runtime/base/internals.h"
 #include "runtime/graph/graph_source.h"
 #include "runtime/qnn/described_tensor.h"
 

@@ -36,6 +36,7 @@ base_lib = static_library(
     'base/pending_file.cpp',
     'base/read_file.cpp',
     'base/saved_text.cpp',
+    'base/strand.cpp',
   ),
   include_directories: [root_include, runtime_include],
   dependencies: [fmt_dep, glib_dep, json_dep, dependency('libxxhash', version: '>= 0.8', include_type: 'system')],

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "runtime/base/errors.h"
-#include "runtime/core/internals.h"
+#include "runtime/base/internals.h"
 
 namespace qtiqnn {
 namespace {

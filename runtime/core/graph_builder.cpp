@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "runtime/base/errors.h"
-#include "runtime/core/internals.h"
+#include "runtime/base/internals.h"
 #include "runtime/graph/operator_registry.h"
 #include "runtime/graph/operators/elementwise.h"
 #include "runtime/graph/operators/quantization.h"

@@ -1,8 +1,8 @@
 #include <qtiqnn/model.h>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/internals.h"
 #include "runtime/core/call.h"
-#include "runtime/core/internals.h"
 #include "runtime/import/model_file.h"
 #include "runtime/import/native_format.h"
 #include "runtime/qnn/native_model.h"

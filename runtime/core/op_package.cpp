@@ -6,11 +6,11 @@
 #include <system_error>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/internals.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
-#include "runtime/core/internals.h"
 #include "runtime/core/op_package_name.h"
-#include "runtime/core/op_package_state.h"
+#include "runtime/graph/op_package_state.h"
 
 namespace qtiqnn {
 namespace {
@@ -117,14 +117,6 @@ std::vector<std::string> OpPackage::operators() const {
   names.reserve(state_->operators.size());
   for (const auto& [name, definition] : state_->operators) names.push_back(name);
   return names;
-}
-
-const qtiqnn_op* find_custom_operator(std::span<const OpPackage> packages, std::string_view type) {
-  for (const OpPackage& package : packages) {
-    const auto& operators = Internals::state(package)->operators;
-    if (const auto found = operators.find(type); found != operators.end()) return found->second;
-  }
-  return nullptr;
 }
 
 }  // namespace qtiqnn

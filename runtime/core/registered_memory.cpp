@@ -6,8 +6,8 @@
 #include <cerrno>
 
 #include "runtime/base/dmabuf.h"
+#include "runtime/base/internals.h"
 #include "runtime/base/read_file.h"
-#include "runtime/core/internals.h"
 #include "runtime/core/tensor_state.h"
 
 namespace qtiqnn {

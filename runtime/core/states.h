@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/internals.h"
 #include "runtime/core/async_queue.h"
 #include "runtime/core/driver.h"
-#include "runtime/core/internals.h"
 #include "runtime/core/log.h"
 #include "runtime/core/recorder.h"
 #include "runtime/core/registered_memory.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "runtime/base/errors.h"
-#include "runtime/core/op_package_state.h"
+#include "runtime/graph/op_package_state.h"
 #include "runtime/graph/operator_list.h"
 #include "runtime/graph/operators/custom.h"
 

@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/base/strand.h"
 #include "runtime/core/engine.h"
 #include "runtime/qnn/memory_handles.h"
 #include "runtime/qnn/native_graph.h"
 #include "runtime/qnn/session.h"
-#include "runtime/qnn/strand.h"
 
 namespace qtiqnn::qnn {
 

@@ -27,7 +27,6 @@ qnn_sources = qnn_tensor_sources + files(
   'session.cpp',
   'settings.cpp',
   'shared_buffer.cpp',
-  'strand.cpp',
   'workbench.cpp',
 )
 subdir('translate')

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/strand.h"
 #include "runtime/core/native_engine.h"
 #include "runtime/qnn/flight.h"
 #include "runtime/qnn/recipe.h"
-#include "runtime/qnn/strand.h"
 
 namespace qtiqnn::qnn {
 

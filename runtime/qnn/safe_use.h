@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "runtime/base/strand.h"
 #include "runtime/qnn/native_model.h"
 #include "runtime/qnn/recipe.h"
-#include "runtime/qnn/strand.h"
 
 // What safety mode changes in the use of Qualcomm's libraries.
 namespace qtiqnn::qnn {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "runtime/base/errors.h"
-#include "runtime/core/internals.h"
+#include "runtime/base/internals.h"
 #include "runtime/graph/graph_copy.h"
 #include "runtime/rewrite/simplify.h"
 

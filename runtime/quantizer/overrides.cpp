@@ -4,9 +4,9 @@
 #include <array>
 
 #include "runtime/base/errors.h"
+#include "runtime/base/internals.h"
 #include "runtime/base/json_text.h"
 #include "runtime/base/nearest_name.h"
-#include "runtime/core/internals.h"
 #include "runtime/graph/graph_copy.h"
 #include "runtime/graph/graph_source.h"
 #include "runtime/quantizer/topology.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/errors.h"
-#include "runtime/core/internals.h"
+#include "runtime/base/internals.h"
 #include "runtime/quantizer/activation_plan.h"
 #include "runtime/quantizer/equalization.h"
 #include "runtime/quantizer/measurement.h"

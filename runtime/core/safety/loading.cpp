@@ -5,14 +5,14 @@
 #include <algorithm>
 
 #include "runtime/base/paths.h"
+#include "runtime/base/strand.h"
 #include "runtime/binary/context_file.h"
 #include "runtime/core/call.h"
-#include "runtime/core/op_package_state.h"
 #include "runtime/core/safety/known_answer.h"
 #include "runtime/core/safety/preparation.h"
 #include "runtime/core/states.h"
+#include "runtime/graph/op_package_state.h"
 #include "runtime/import/native_format.h"
-#include "runtime/qnn/strand.h"
 
 namespace qtiqnn::safety {
 namespace {
@@ -25,7 +25,7 @@ using Records = std::vector<binary::SafetyRecord>;
 template <typename T>
 Result<T> within(const Watch& watch, std::function<Result<T>()> work, const Signal& stop,
                  bool heeds_stop) {
-  qnn::Strand strand = QTIQNN_TRY(qnn::Strand::start());
+  Strand strand = QTIQNN_TRY(Strand::start());
   const auto outcome = std::make_shared<std::optional<T>>();
   auto task = [outcome, work = std::move(work)]() -> Status {
     *outcome = QTIQNN_TRY(work());

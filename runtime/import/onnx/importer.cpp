@@ -6,7 +6,7 @@
 
 #include "runtime/base/errors.h"
 #include "runtime/base/limits.h"
-#include "runtime/core/op_package_state.h"
+#include "runtime/graph/op_package_state.h"
 #include "runtime/import/onnx/custom_node.h"
 #include "runtime/import/onnx/node_order.h"
 #include "runtime/import/onnx/rules.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/core/internals.h"
+#include "runtime/base/internals.h"
 #include "runtime/graph/operator_registry.h"
 #include "runtime/reference/reference.h"
 #include "runtime/rewrite/simplify.h"

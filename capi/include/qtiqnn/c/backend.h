@@ -28,8 +28,8 @@ typedef struct qtiqnn_backend_v1 {
   uint64_t size;
   qtiqnn_get_interface_fn get_interface;
 
-  /// `name` is "cpu" or "auto". `log` may be NULL. It gets warnings and errors until told
-  /// otherwise, and may be called until the backend and all its contexts are freed.
+  /// `name` is as for the C++ `Backend::open`. `log` may be NULL. It gets warnings and errors until
+  /// told otherwise, and may be called until the backend and all its contexts are freed.
   qtiqnn_status (*create)(const char* name, qtiqnn_log_fn log, void* user, qtiqnn_backend* backend);
   /// Its contexts go on working.
   qtiqnn_status (*free)(qtiqnn_backend backend);

@@ -1,4 +1,4 @@
-#include "runtime/qnn/strand.h"
+#include "runtime/base/strand.h"
 
 #include <pthread.h>
 
@@ -10,11 +10,11 @@
 
 #include "runtime/base/errors.h"
 
-namespace qtiqnn::qnn {
+namespace qtiqnn {
 
 struct Strand::Queue {
   void work() {
-    pthread_setname_np(pthread_self(), "qtiqnn-qnn");
+    pthread_setname_np(pthread_self(), "qtiqnn-strand");
     std::unique_lock lock(mutex);
     while (true) {
       changed.wait(lock, [this] { return is_closed || !tasks.empty(); });
@@ -96,4 +96,4 @@ Status Strand::run(std::function<Status()> task, const Watch& watch) const {
   return *errand->outcome;
 }
 
-}  // namespace qtiqnn::qnn
+}  // namespace qtiqnn

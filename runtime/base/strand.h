@@ -7,7 +7,7 @@
 
 #include "runtime/base/watch.h"
 
-namespace qtiqnn::qnn {
+namespace qtiqnn {
 
 /// One thread that makes calls into a library, in order. Such a call cannot be stopped and may
 /// never return, but whoever waits for it from another thread can give up. So a task must own all
@@ -34,4 +34,4 @@ class Strand {
   std::shared_ptr<Queue> queue_;
 };
 
-}  // namespace qtiqnn::qnn
+}  // namespace qtiqnn

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/internals.h"
+
 namespace qtiqnn {
 
 struct detail::OpPackageState {
@@ -20,6 +22,13 @@ struct detail::OpPackageState {
 };
 
 /// Null if no package has it.
-const qtiqnn_op* find_custom_operator(std::span<const OpPackage> packages, std::string_view type);
+inline const qtiqnn_op* find_custom_operator(std::span<const OpPackage> packages,
+                                             std::string_view type) {
+  for (const OpPackage& package : packages) {
+    const auto& operators = Internals::state(package)->operators;
+    if (const auto found = operators.find(type); found != operators.end()) return found->second;
+  }
+  return nullptr;
+}
 
 }  // namespace qtiqnn
