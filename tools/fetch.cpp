@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "models/catalogue.h"
+#include "runtime/base/checksum.h"
 #include "runtime/base/errors.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/pending_file.h"
@@ -35,10 +36,6 @@ std::string without_credentials(const std::string& url) {
   return at == std::string::npos || at < host ? url : url.substr(0, host) + url.substr(at + 1);
 }
 
-void add_to(GChecksum* checksum, std::span<const std::byte> bytes) {
-  g_checksum_update(checksum, reinterpret_cast<const guchar*>(bytes.data()), std::ssize(bytes));
-}
-
 bool has_content(const std::string& path, std::string_view content) {
   const Result<std::string> found = read_text_file(path);
   return found && *found == content;
@@ -61,10 +58,7 @@ bool was_checked(const CatalogueEntry& entry, const HubFile& file) {
 
 bool has_right_checksum(const std::string& path, const HubFile& file) {
   const Result<AlignedMemory> content = read_file(path);
-  if (!content) return false;
-  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-  add_to(checksum, content->bytes());
-  return g_checksum_get_string(checksum) == file.sha256;
+  return content && sha256_of(content->bytes()) == file.sha256;
 }
 
 Status receive_checked(const HubFile& file, PendingFile& pending, ProgressBar& progress) {
@@ -76,7 +70,7 @@ Status receive_checked(const HubFile& file, PendingFile& pending, ProgressBar& p
       return fail(ErrorCode::invalid_model,
                   "the server sent more than the file's {} bytes, so nothing was kept", file.size);
     }
-    add_to(checksum, piece);
+    g_checksum_update(checksum, reinterpret_cast<const guchar*>(piece.data()), std::ssize(piece));
     progress.advance(std::ssize(piece));
     return pending.append(piece);
   }));
