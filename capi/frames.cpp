@@ -39,11 +39,6 @@ using Preprocessor = qtiqnn_preprocessor_object;
 using DecoderObject = qtiqnn_decoder_object;
 using Results = qtiqnn_results_object;
 
-Reporter reporter_for(const Backend& backend) {
-  return {[backend](const std::string& note) { backend.log(LogLevel::info, note); },
-          [backend](const Error& warning) { backend.log(LogLevel::warning, warning.message); }};
-}
-
 Result<ImageInput> image_of(const ModelObject& model) {
   if (model.loaded.image) return *model.loaded.image;
   return about(model.name, find_image_input(model.loaded.graph.inputs()));

@@ -39,11 +39,9 @@ Result<FrameFeeder> FrameFeeder::create(const Model& model, const ModelDescripti
   FurtherInputs further = QTIQNN_TRY(FurtherInputs::create(description, graph, image));
   if (!further.feedback().empty()) QTIQNN_TRY(graph.finalize());
 
-  const Reporter reporter{
-      [&](const std::string& note) { backend.log(LogLevel::info, note); },
-      [&](const Error& warning) { backend.log(LogLevel::warning, warning.message); }};
-  const ConversionSettings conversion = choose_conversion(
-      description, image, result_infos(description, graph), /*is_for_objects=*/false, reporter);
+  const ConversionSettings conversion =
+      choose_conversion(description, image, result_infos(description, graph),
+                        /*is_for_objects=*/false, reporter_for(backend));
   const InstructionSet set = QTIQNN_TRY(default_instruction_set());
   FrameConverter converter = QTIQNN_TRY(FrameConverter::create(image.info, conversion, set));
 

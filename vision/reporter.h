@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qtiqnn/backend.h>
 #include <qtiqnn/result.h>
 
 #include <functional>
@@ -12,5 +13,10 @@ struct Reporter {
   std::function<void(const std::string&)> note;
   std::function<void(const Error&)> warn;
 };
+
+inline Reporter reporter_for(const Backend& backend) {
+  return {[backend](const std::string& note) { backend.log(LogLevel::info, note); },
+          [backend](const Error& warning) { backend.log(LogLevel::warning, warning.message); }};
+}
 
 }  // namespace qtiqnn
