@@ -35,14 +35,6 @@ bool is_constant(TensorRole role) {
   return role == TensorRole::constant || role == TensorRole::updatable_constant;
 }
 
-bool is_input(TensorRole role) {
-  return role == TensorRole::input || role == TensorRole::updatable_input;
-}
-
-bool is_output(TensorRole role) {
-  return role == TensorRole::output || role == TensorRole::updatable_output;
-}
-
 bool is_updatable(TensorRole role) {
   return role >= TensorRole::updatable_constant && role <= TensorRole::updatable_output;
 }

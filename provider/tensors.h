@@ -30,8 +30,6 @@ class TensorIds {
 };
 
 bool is_constant(abi::TensorRole role);
-bool is_input(abi::TensorRole role);
-bool is_output(abi::TensorRole role);
 bool is_updatable(abi::TensorRole role);
 
 /// Without a constant's elements. A scalar gets a dimension of 1.

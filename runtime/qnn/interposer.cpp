@@ -11,14 +11,6 @@ thread_local Interposer* interposed = nullptr;
 
 using Role = abi::TensorRole;
 
-bool is_input(Role role) {
-  return role == Role::input || role == Role::updatable_input;
-}
-
-bool is_output(Role role) {
-  return role == Role::output || role == Role::updatable_output;
-}
-
 std::string refusal_of(const abi::Op& op) {
   return fmt::format("the backend refuses node \"{}\" ({})", op.name != nullptr ? op.name : "",
                      op.type != nullptr ? op.type : "");

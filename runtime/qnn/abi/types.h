@@ -209,6 +209,14 @@ enum class TensorRole : std::uint32_t {
   updatable_output = 9,
 };
 
+constexpr bool is_input(TensorRole role) {
+  return role == TensorRole::input || role == TensorRole::updatable_input;
+}
+
+constexpr bool is_output(TensorRole role) {
+  return role == TensorRole::output || role == TensorRole::updatable_output;
+}
+
 /// Versions 1 and 2 agree up to the memory, and an array of either has this stride.
 struct Tensor {
   enum class Memory : std::uint32_t { raw = 0, registered = 1 };
