@@ -51,7 +51,8 @@ std::string without_passwords(std::string_view text) {
       R"(|\bBasic \K[\w+/]{4,}=*)",
       static_cast<GRegexCompileFlags>(G_REGEX_CASELESS | G_REGEX_RAW), GRegexMatchFlags{}, nullptr);
   if (text.empty()) return {};
-  return take_string(g_regex_replace_literal(password, text.data(), std::ssize(text), 0, "***",
+  return take_string(g_regex_replace_literal(password, text.data(),
+                                             static_cast<gssize>(text.size()), 0, "***",
                                              GRegexMatchFlags{}, nullptr));
 }
 
