@@ -122,7 +122,7 @@ def test_the_readme(shell, fetched, tmp_path):
 def guide(samples, tmp_path):
     """Its commands up to the NPU's, and the rest, with the files that its reader brings."""
     (tmp_path / "detector.onnx").symlink_to(samples / "onnx/yolox_nano.onnx")
-    (tmp_path / "classes.txt").symlink_to(samples / "labels/coco.names")
+    (tmp_path / "classes.txt").write_bytes((samples / "labels/coco.names").read_bytes())
     commands = commands_in(GUIDE)
     return commands[: commands.index(GET_QAIRT)], commands[commands.index(GET_QAIRT) :]
 

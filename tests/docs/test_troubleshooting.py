@@ -21,6 +21,7 @@ MISTAKES = [
     "qtiqnn",
     "qtiqnn model=yunet",
     "qtiqnn model=two.txt",
+    "qtiqnn model=folder/classes.onnx",
     "qtiqnn model=unique.onnx",
     "qtiqnn model=free.onnx",
     "qtiqnn model=classes.onnx input-size=64x64",
@@ -49,6 +50,9 @@ def test_every_quoted_message_can_be_provoked(build, launch, tmp_path):
         shutil.move(onnx_text.save(model, tmp_path), tmp_path / f"{name}.onnx")
     for name, labels in {"two": "ab", "three": "abc", "five": "abcde"}.items():
         (tmp_path / f"{name}.txt").write_text("".join(f"{label}\n" for label in labels))
+    (tmp_path / "folder").mkdir()
+    shutil.copy(tmp_path / "classes.onnx", tmp_path / "folder")
+    (tmp_path / "folder/classes.modelinfo").write_text("[qtiqnn]\nlabels-file=../three.txt\n")
 
     def complaints(elements, **variables):
         variables = {"QTIQNN_QNN_PATH": tmp_path, "XDG_CACHE_HOME": tmp_path} | variables
