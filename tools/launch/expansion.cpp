@@ -9,7 +9,7 @@
 #include "models/plain_text.h"
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
-#include "tools/launch/parameters.h"
+#include "tools/launch/parameter_values.h"
 #include "tools/launch/pipeline_folders.h"
 #include "tools/launch/syntax.h"
 
@@ -135,7 +135,7 @@ class Expansion {
                   "LIST.x, .y, .width and .height.",
                   name);
     }
-    const Parameter& parameter = *QTIQNN_TRY(parameters_.find(name));
+    const ScriptParameter& parameter = *QTIQNN_TRY(parameters_.find(name));
     if (parameter.is_list)
       return fail(ErrorCode::invalid_argument, "{0} is a list, so use it within @each {0}", name);
     return parameter.values.empty() ? Filled{"", true} : Filled{parameter.values[0]};
@@ -175,9 +175,9 @@ class Expansion {
   }
 
   Status declare(const Statement& statement) {
-    Parameter parameter{.name = subject_of(statement),
-                        .help = statement.comment,
-                        .is_list = statement.directive == Directive::list};
+    ScriptParameter parameter{.name = subject_of(statement),
+                              .help = statement.comment,
+                              .is_list = statement.directive == Directive::list};
     if (statement.tokens[0].kind == WordKind::property) {
       const Filled initial = QTIQNN_TRY(fill(statement.tokens[0].value));
       if (!initial.is_incomplete) parameter.values = {initial.text};
@@ -246,7 +246,7 @@ class Expansion {
   }
 
   Script script_;
-  Parameters parameters_;
+  ParameterValues parameters_;
   /// The file being followed, after those that include it.
   std::vector<std::string> files_;
   std::vector<Turn> turns_;

@@ -11,7 +11,7 @@
 #include "models/yaml_text.h"
 #include "runtime/base/errors.h"
 #include "tools/launch/imsdk_filter.h"
-#include "tools/launch/parameters.h"
+#include "tools/launch/parameter_values.h"
 #include "tools/launch/yaml_nodes.h"
 
 namespace qtiqnn {
@@ -149,7 +149,7 @@ class YamlReader {
   }
 
   Script script_;
-  Parameters parameters_;
+  ParameterValues parameters_;
   std::set<std::string> given_names_;
   std::set<std::string> still_filters_;
   std::size_t bytes_ = 0;

@@ -33,7 +33,7 @@ Result<std::vector<GivenValue>> split_values(const std::vector<std::string>& arg
   return given;
 }
 
-std::string usage_of(const Parameter& parameter) {
+std::string usage_of(const ScriptParameter& parameter) {
   if (parameter.values.empty()) return parameter.name + "=...";
   const bool is_empty = parameter.values.size() == 1 && parameter.values[0].empty();
   return fmt::format("{}={}", parameter.name,
@@ -96,7 +96,7 @@ class Launch {
 
   std::vector<std::string> lacking_values() const {
     std::vector<std::string> messages;
-    for (const Parameter& parameter : script_.parameters) {
+    for (const ScriptParameter& parameter : script_.parameters) {
       if (!parameter.values.empty()) continue;
       messages.push_back(fmt::format("{} is needed{}{}", usage_of(parameter),
                                      parameter.help.empty() ? "" : ": ", parameter.help));
@@ -122,7 +122,7 @@ class Launch {
     for (const std::string_view line : split_at(script_.summary, '\n')) {
       if (!script_.summary.empty()) print_line(line);
     }
-    for (const Parameter& parameter : script_.parameters) {
+    for (const ScriptParameter& parameter : script_.parameters) {
       std::string help = parameter.help;
       if (!parameter.choices.empty())
         help += fmt::format(" ({})", fmt::join(parameter.choices, ", "));

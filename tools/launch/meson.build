@@ -11,7 +11,7 @@ launch_lib = static_library(
     'launch.cpp',
     'launch_line.cpp',
     'line_reader.cpp',
-    'parameters.cpp',
+    'parameter_values.cpp',
     'pipeline_folders.cpp',
     'player.cpp',
     'property_check.cpp',

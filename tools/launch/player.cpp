@@ -42,7 +42,6 @@ void catch_signals() {
   std::signal(SIGTERM, on_signal);
   // Unless it is under nohup.
   if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
 }
 
 /// An element that the file names, rather than one within it, which is known by what it reads.

@@ -28,7 +28,7 @@ LaunchReporter::~LaunchReporter() {
 
 void LaunchReporter::learn_passwords(const Script& script, const std::vector<GivenValue>& given) {
   for (const auto& [name, value] : given) learn_from(name, value);
-  for (const Parameter& parameter : script.parameters) {
+  for (const ScriptParameter& parameter : script.parameters) {
     for (const std::string& value : parameter.values) learn_from(parameter.name, value);
   }
   for (const Word& word : script.words)

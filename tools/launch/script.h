@@ -46,7 +46,7 @@ struct Word {
   bool is_incomplete = false;
 };
 
-struct Parameter {
+struct ScriptParameter {
   std::string name;
   std::string help;
   /// Empty if it has no default and was not given. Only a list has several.
@@ -67,7 +67,7 @@ struct Script {
   std::string file;
   /// Its opening comment.
   std::string summary;
-  std::vector<Parameter> parameters;
+  std::vector<ScriptParameter> parameters;
   std::vector<Word> words;
   /// The words are only of use where there are none of these, and no wrong values.
   std::vector<Mistake> mistakes;

@@ -1,4 +1,4 @@
-#include "tools/launch/parameters.h"
+#include "tools/launch/parameter_values.h"
 
 #include <fmt/ranges.h>
 
@@ -10,11 +10,11 @@
 
 namespace qtiqnn {
 
-Parameters::Parameters(const std::vector<GivenValue>& given) {
+ParameterValues::ParameterValues(const std::vector<GivenValue>& given) {
   for (const auto& [name, value] : given) supplies_[lower_case(name)].values.push_back(value);
 }
 
-Status Parameters::set(const std::string& name, std::string value, const SourceLine& line) {
+Status ParameterValues::set(const std::string& name, std::string value, const SourceLine& line) {
   if (indices_.contains(name))
     return fail(ErrorCode::invalid_argument, "set {} before the line that declares it", name);
   Supply& supply = supplies_.try_emplace(name, Supply{{}, line}).first->second;
@@ -22,9 +22,9 @@ Status Parameters::set(const std::string& name, std::string value, const SourceL
   return {};
 }
 
-void Parameters::declare(Parameter parameter) {
+void ParameterValues::declare(ScriptParameter parameter) {
   if (!indices_.emplace(parameter.name, declared_.size()).second) return;
-  Parameter& declared = declared_.emplace_back(std::move(parameter));
+  ScriptParameter& declared = declared_.emplace_back(std::move(parameter));
   const auto supply = supplies_.find(declared.name);
   if (supply == supplies_.end()) return;
 
@@ -44,14 +44,14 @@ void Parameters::declare(Parameter parameter) {
   }
 }
 
-std::vector<std::string_view> Parameters::names() const {
+std::vector<std::string_view> ParameterValues::names() const {
   std::vector<std::string_view> all;
   all.reserve(declared_.size());
-  for (const Parameter& parameter : declared_) all.emplace_back(parameter.name);
+  for (const ScriptParameter& parameter : declared_) all.emplace_back(parameter.name);
   return all;
 }
 
-Result<const Parameter*> Parameters::find(const std::string& name) const {
+Result<const ScriptParameter*> ParameterValues::find(const std::string& name) const {
   if (const auto found = indices_.find(name); found != indices_.end())
     return &declared_[found->second];
   const std::optional<std::string_view> nearest = nearest_name(name, names());
@@ -60,9 +60,9 @@ Result<const Parameter*> Parameters::find(const std::string& name) const {
                       : fmt::format("declare it above, with @parameter {}", name));
 }
 
-void Parameters::finish(Script& script) && {
-  const bool has_choices =
-      std::ranges::any_of(declared_, [](const Parameter& each) { return !each.choices.empty(); });
+void ParameterValues::finish(Script& script) && {
+  const bool has_choices = std::ranges::any_of(
+      declared_, [](const ScriptParameter& each) { return !each.choices.empty(); });
   const bool is_sound = script.mistakes.empty() && complaints_.empty();
   for (const auto& [name, supply] : supplies_) {
     if (!is_sound || indices_.contains(name)) continue;

@@ -12,17 +12,17 @@ namespace qtiqnn {
 
 /// Settles each parameter's values as it is declared: those of the command line, else those of the
 /// first file that sets it, else its default. Names are in lower case.
-class Parameters {
+class ParameterValues {
  public:
-  explicit Parameters(const std::vector<GivenValue>& given);
+  explicit ParameterValues(const std::vector<GivenValue>& given);
 
   Status set(const std::string& name, std::string value, const SourceLine& line);
 
   /// `parameter` comes with its default. The first declaration of a name is the one that counts.
-  void declare(Parameter parameter);
+  void declare(ScriptParameter parameter);
 
   /// The pointer holds until the next declaration.
-  Result<const Parameter*> find(const std::string& name) const;
+  Result<const ScriptParameter*> find(const std::string& name) const;
 
   /// Hands over the parameters, and what was wrong with the values. A value that no parameter took
   /// is wrong only if the script is otherwise sound, since a mistake may have hidden a declaration.
@@ -38,7 +38,7 @@ class Parameters {
   std::vector<std::string_view> names() const;
 
   std::map<std::string, Supply> supplies_;
-  std::vector<Parameter> declared_;
+  std::vector<ScriptParameter> declared_;
   std::map<std::string, std::size_t> indices_;
   std::vector<Mistake> complaints_;
 };
