@@ -13,20 +13,14 @@ fuzz_targets_dep = declare_dependency(
       files(
         'binary_targets.cpp',
         'model_targets.cpp',
+        'pipeline_target.cpp',
         'sections.cpp',
         'targets.cpp',
         'text_targets.cpp',
         'trial.cpp',
         'updatable_context.cpp',
       ),
-      dependencies: [vision_dep, test_support_dep],
-      override_options: test_options,
-    ),
-    # The launcher and the runtime each have a Parameter, so no unit can see both.
-    static_library(
-      'fuzz-pipeline-target',
-      'pipeline_target.cpp',
-      dependencies: [launch_dep, test_support_dep],
+      dependencies: [launch_dep, vision_dep, test_support_dep],
       override_options: test_options,
     ),
     fuzzed_tools,
