@@ -32,3 +32,11 @@ subdir('soak')
 subdir('faults')
 subdir('fuzz')
 alias_target('kernel-tests', cpu_tests, preprocess_test)
+
+# What stands in for an absent library is compiled here, so that it is still checked.
+static_library(
+  'stand-ins',
+  files('../gst/overlay/text_without_pango.cpp', '../tools/download_without_curl.cpp'),
+  dependencies: [gst_deps, preprocess_dep],
+  override_options: test_options,
+)
