@@ -155,7 +155,7 @@ Result<ModelSource> ModelSource::resolve(const std::string& model, const std::st
   const std::string path = is_described ? in_folder : located;
   ModelSource source;
   source.graph_ = graph;
-  source.is_naming_users_ = !is_described && path.ends_with(description_extension);
+  source.is_naming_users_ = !is_described && has_extension(path, description_extension);
   source.is_description_users_ = !model_info.empty() || source.is_naming_users_;
   if (!model_info.empty()) source.description_path_ = absolute_path(model_info);
   if (!has_extension(path, description_extension)) {

@@ -174,7 +174,7 @@ def test_a_constant_that_only_simplifying_computes(refusal):
         "a = DequantizeLinear(q, s) y = Expand(a, n)",
         "int8[2] q = {1, 2}, float s = {1}, int64[2] n = {1100000000, 2}",
     )
-    assert "GiB" in refusal(model)
+    assert "2 GiB" in refusal(model)
 
 
 def test_tflite_tensors_that_all_point_at_one_long_name(refusal):

@@ -83,6 +83,9 @@ Status change_property(GObject* object, guint id, const GValue* value, GParamSpe
   GstQtiqnn& self = *GST_QTIQNN(object);
   InferenceProperties changed = self.properties;
   if (!changed.set(id, value)) G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
+  if (is_running && changed.safety != self.properties.safety)
+    return fail(ErrorCode::invalid_state,
+                "the earlier value stays: safety cannot change while the element runs");
   Result<FrameSettings> settings = changed.frame_settings();
   if (!settings && is_running) return about("the earlier value stays", settings.error());
   self.properties = std::move(changed);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/base/json_text.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/nearest_name.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/read_file.h"
@@ -63,6 +64,7 @@ class ConfigReader {
     const std::size_t first = config.find_first_not_of(" \t\r\n");
     const bool is_inline = first != std::string::npos && config[first] == '{';
     const std::string subject = is_inline ? "the backend's config" : config;
+    if (!is_inline) QTIQNN_TRY(InputFile::open(config, limits::largest_text));
     const std::string bytes = is_inline ? config : QTIQNN_TRY(read_text_file(config));
     const std::string text = QTIQNN_TRY(about(subject, as_plain_text(bytes)));
     const JsonText file =

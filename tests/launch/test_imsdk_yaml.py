@@ -33,6 +33,12 @@ def test_elements_links_filters_and_variables(launch_text):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(launch_file, tmp_path, encoding):
+    (tmp_path / "app.conf").write_bytes(BRANCHES.replace("\n", " \r\n").encode(encoding))
+    assert [each["width"] for each in launch_file("app.conf").end().records()] == [64, 64]
+
+
 def test_with_no_links_each_element_feeds_the_next(launch_text):
     text = """pipeline:
       elements:

@@ -80,11 +80,20 @@ def test_a_binary_from_other_tools_is_given_a_record_and_left_alone(qtiqnn, npu,
     binary = tmp_path / "theirs.bin"
     qtiqnn("compile", root, "--backend", "htp", "-o", binary, env=npu())
     before = binary.read_bytes()
-    qtiqnn("compile", binary, "--backend", "htp", "--safety", "-o", binary, env=npu())
+    done = qtiqnn("compile", binary, "--backend", "htp", "--safety", "-o", binary, env=npu())
+    assert "operators, so they have not been checked" in done.stderr
     assert binary.read_bytes() == before
     report = audit(qtiqnn, binary, "--backend", "htp", env=npu())
     assert report["loads"]
     assert "cannot be seen" in report["operators_error"]
+
+
+def test_a_record_that_is_made_again_keeps_its_operators(qtiqnn, npu, root, tmp_path):
+    binary = tmp_path / "ours.bin"
+    for model in (root, binary):
+        qtiqnn("compile", model, "--backend", "htp", "--safety", "-o", binary, env=npu())
+        report = audit(qtiqnn, binary, "--backend", "htp", env=npu())
+        assert [use["type"] for use in report["operators"]] == ["ElementWiseSquareRoot"]
 
 
 def test_the_audit_flags_float_groups_and_unlisted_operators(qtiqnn, tmp_path):

@@ -87,8 +87,20 @@ Status Backend::write_safety_record(const std::string& path,
       return fail(ErrorCode::invalid_binary, "{} is not a QNN context binary", path);
     const Context context = QTIQNN_TRY(about(path, load_binary(content.bytes(), options)));
     const std::lock_guard lock(Internals::state(context)->core->changing);
-    const std::vector<binary::SafetyRecord> records =
+    std::vector<binary::SafetyRecord> records =
         QTIQNN_TRY(about(path, safety::make_records(context.graphs(), known_answers, {})));
+    // A binary does not show its operators, but the record that it came with may.
+    if (const auto earlier =
+            binary::read_safety_file(safety::record_path_for(path),
+                                     binary::ByteSource::in_place(content.bytes(), nullptr))) {
+      for (binary::SafetyRecord& record : records) {
+        const auto same =
+            std::ranges::find(earlier->records, record.graph, &binary::SafetyRecord::graph);
+        if (same != earlier->records.end()) record.operators = same->operators;
+      }
+    }
+    if (std::ranges::any_of(records, [](const auto& record) { return !record.operators; }))
+      log(LogLevel::warning, path + " does not show its operators, so they have not been checked");
     return write_whole_file(safety::record_path_for(path),
                             QTIQNN_TRY(binary::safety_file(content.bytes(), records)));
   });

@@ -191,6 +191,15 @@ TEST_F(ModelChange, ThatFailsInSafetyModeIsAnError) {
   EXPECT_THAT(safe.errors()[0].text, AllOf(HasSubstr("not changed"), HasSubstr("--safety")));
 }
 
+TEST_F(ModelChange, SafetyDoesNotReadAsOnWhileAnOrdinaryModelRuns) {
+  g_object_set(harness.element("net"), "safety", TRUE, nullptr);
+  gboolean safety = TRUE;
+  g_object_get(harness.element("net"), "safety", &safety, nullptr);
+  EXPECT_FALSE(safety);
+  ASSERT_EQ(harness.warnings().size(), 1U);
+  EXPECT_THAT(harness.warnings()[0].text, HasSubstr("safety cannot change"));
+}
+
 TEST_F(ModelChange, ToAModelThatCannotBeDecodedFailsToo) {
   set_model(folder.write("mirror.onnx", mirror_model({1, 3, 4, 4})));
   while (harness.warnings().empty()) ASSERT_EQ(next_label(), "old-a");

@@ -5,6 +5,7 @@ import onnx
 import pytest
 from onnx.reference import ReferenceEvaluator
 
+from tests.conftest import skip_unless
 from tests.onnx_text import build, save
 
 CNN_BLOCK = """
@@ -375,8 +376,7 @@ def test_matches_onnx_runtime(name, tmp_path, onnx_runtime, assert_outputs):
 @pytest.mark.parametrize("name", NEWEST_CASES)
 def test_matches_the_onnx_reference(name, tmp_path, assert_outputs):
     opset, text = NEWEST_CASES[name]
-    if opset > onnx.defs.onnx_opset_version():
-        pytest.skip(f"the onnx package does not know opset {opset}")
+    skip_unless(opset <= onnx.defs.onnx_opset_version(), f"needs an onnx that knows opset {opset}")
     model, inputs = build(opset, text)
     oracle = ReferenceEvaluator(model)
     expected = dict(zip(oracle.output_names, oracle.run(None, inputs), strict=True))

@@ -26,7 +26,7 @@ PACKAGECONFIG[pango] = "-Dpango=enabled,-Dpango=disabled,pango,,ttf-dejavu-sans"
 
 EXTRA_OEMESON = "-Dtools=enabled"
 
-FILES:${PN} += "${libdir}/gstreamer-1.0 ${systemd_unitdir}"
+FILES:${PN} += "${libdir}/gstreamer-1.0 ${nonarch_libdir}/systemd"
 FILES:${PN}-bash-completion += "${datadir}/zsh"
 
 # Clients open libQnnSystem.so by that name, so the link belongs on the board. It must not be taken
