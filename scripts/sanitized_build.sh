@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# One build with AddressSanitizer and UBSan, for the fuzzers and for `.ci/sanitizer all`. It comes
+# One build with AddressSanitizer and UBSan, for the fuzzers and for `.ci/sanitized-suite`. It comes
 # after setup.sh, whose `configure` and `compile` then work on it.
 
 build=$root/build-sanitized

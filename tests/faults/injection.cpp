@@ -104,7 +104,10 @@ void operator delete(void* memory, std::size_t /*size*/) noexcept {
 extern "C" {
 
 int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
-  *memory = strikes(Fault::memory, ENOMEM) ? nullptr : memalign(alignment, size);
+  // GLib asks for its slices at larger alignments than ours, and aborts without them.
+  constexpr std::size_t ours = 64;
+  *memory =
+      alignment == ours && strikes(Fault::memory, ENOMEM) ? nullptr : memalign(alignment, size);
   return *memory != nullptr ? 0 : ENOMEM;
 }
 
