@@ -43,11 +43,13 @@ if sys.argv[1] == "camera":
 else:
     seen["stamps"] = []
     for second in (30, 7):
-        pipeline.set_state(Gst.State.PLAYING)
-        next_frame()
+        pipeline.set_state(Gst.State.PAUSED)
+        pipeline.get_state(PATIENCE)
         flags = Gst.SeekFlags.FLUSH | Gst.SeekFlags.ACCURATE
-        pipeline.seek_simple(Gst.Format.TIME, flags, second * Gst.SECOND)
-        seen["stamps"].append(next_frame().get_buffer().pts / Gst.SECOND)
+        assert pipeline.seek_simple(Gst.Format.TIME, flags, second * Gst.SECOND)
+        pipeline.get_state(PATIENCE)
+        frame = sink.emit("try-pull-preroll", PATIENCE)
+        seen["stamps"].append(frame.get_buffer().pts / Gst.SECOND)
         seen["duration"] = pipeline.query_duration(Gst.Format.TIME)[1] / Gst.SECOND
         pipeline.set_state(Gst.State.READY)
     pipeline.set_state(Gst.State.NULL)

@@ -31,6 +31,7 @@ FrameMeter::FrameMeter(GstElement* pipeline) : pipeline_(pipeline) {
   const auto count = [](GstPad*, GstPadProbeInfo* probe, gpointer data) {
     Counter& counter = *static_cast<Counter*>(data);
     if (!GST_IS_EVENT(probe->data)) ++counter.buffers;
+    counter.has_ended = GST_IS_EVENT(probe->data) && GST_EVENT_TYPE(probe->data) == GST_EVENT_EOS;
     if (GST_IS_BUFFER(probe->data) && counter.is_video) {
       counter.last_at = Clock::now();
       if (counter.frames == 0) counter.first_at = counter.last_at.load();
@@ -51,6 +52,11 @@ FrameMeter::FrameMeter(GstElement* pipeline) : pipeline_(pipeline) {
                         &counters_.emplace_back(), nullptr);
     }
   }
+}
+
+bool FrameMeter::has_seen_the_end() const {
+  return !counters_.empty() &&
+         std::ranges::all_of(counters_, [](const Counter& each) { return each.has_ended.load(); });
 }
 
 std::uint64_t FrameMeter::buffers() const {

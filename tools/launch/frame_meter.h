@@ -21,6 +21,8 @@ class FrameMeter {
   std::uint64_t frames() const;
   /// Of any kind.
   std::uint64_t buffers() const;
+  /// Whether EOS has reached every end.
+  bool has_seen_the_end() const;
 
   /// As in "0:42 of 1:19 (53%), 420 frames, 29.9 frames/s", with a rate for each end since the last
   /// call.
@@ -33,6 +35,7 @@ class FrameMeter {
 
   struct Counter {
     std::atomic<bool> is_video = false;
+    std::atomic<bool> has_ended = false;
     std::atomic<std::uint64_t> buffers = 0;
     std::atomic<std::uint64_t> frames = 0;
     std::atomic<Clock::time_point> first_at;

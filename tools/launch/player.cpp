@@ -128,7 +128,7 @@ class Player {
     gst_element_set_state(pipeline_, GST_STATE_NULL);
     if (meter_.frames() > 0) {
       reporter_.say(summary);
-    } else if (has_failed_ || first_signal_at != 0) {
+    } else if (has_failed_ || is_interrupted_) {
       earlier_files_.restore();
     }
     return !has_failed_;
@@ -177,10 +177,11 @@ class Player {
 
   void tick() {
     if (meter_.frames() > 0) earlier_files_.discard();
-    if (first_signal_at != 0 && !moved_at_) {
+    if (first_signal_at != 0 && !std::exchange(is_interrupted_, true)) {
       reporter_.say("Finishing. Another interrupt stops at once.");
       begin_to_end();
     }
+    if (!moved_at_ && meter_.has_seen_the_end()) moved_at_ = Clock::now();
     if (moved_at_) watch_the_ending();
 
     const Clock::time_point now = Clock::now();
@@ -200,7 +201,8 @@ class Player {
       return;
     }
     is_done_ = true;
-    if (!std::exchange(has_failed_, true)) {
+    // rtspclientsink at times takes EOS, sends all, and never says that it has finished.
+    if (!meter_.has_seen_the_end() && !std::exchange(has_failed_, true)) {
       reporter_.say(
           fmt::format("qtiqnn: the pipeline has not finished after {} s without a frame, "
                       "so a recording may not play",
@@ -213,9 +215,10 @@ class Player {
   FrameMeter meter_;
   EarlierFiles earlier_files_;
   bool is_done_ = false;
+  bool is_interrupted_ = false;
   bool has_ended_recordings_ = false;
   bool has_failed_ = false;
-  /// From the sending of EOS on: when the count of buffers last changed.
+  /// Once the end has begun: when the count of buffers last changed.
   std::optional<Clock::time_point> moved_at_;
   std::uint64_t buffers_ = 0;
   Clock::time_point shown_at_ = Clock::now();
