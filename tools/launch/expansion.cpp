@@ -126,9 +126,10 @@ class Expansion {
   }
 
   Result<Filled> value_of(const std::string& name) const {
-    for (auto turn = turns_.rbegin(); turn != turns_.rend(); ++turn) {
-      if (const auto found = turn->find(name); found != turn->end()) return found->second;
-    }
+    const auto has_it = [&](const Turn& turn) { return turn.contains(name); };
+    if (const auto turn = std::find_if(turns_.rbegin(), turns_.rend(), has_it);
+        turn != turns_.rend())
+      return turn->at(name);
     if (name.find('.') != std::string::npos) {
       return fail(ErrorCode::not_found,
                   "there is no ${{{}}} here. @each LIST gives LIST.index, and with an area also "
