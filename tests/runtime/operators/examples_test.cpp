@@ -36,7 +36,8 @@ Graph graph_of(const Example& example) {
   for (int index = 0; const Value output : example.compose(operands, add)) {
     builder.add_output("y" + std::to_string(index++), output);
   }
-  Context context = must(must(Backend::open("cpu")).create_context());
+  // A sanitizer allocates as a worker starts, which could be while allocations are counted.
+  Context context = must(must(Backend::open("cpu")).create_context({.threads = 1}));
   Graph graph = must(context.add_graph(must(builder.build())));
   must(graph.finalize());
   return graph;
