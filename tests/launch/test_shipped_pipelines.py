@@ -125,8 +125,8 @@ def run_job(launch_file, swapped, rtsp_server, frames_of, tmp_path):
             count = width * height * 3
             running.wait_for(lambda: got.exists() and got.stat().st_size >= count, "a frame")
             finish(running)
-            frames = np.fromfile(got, np.uint8)
-            picture = frames[: frames.size // count * count].reshape(-1, height, width, 3)[-1]
+            # The first, since an interrupt ends a grid's streams one by one.
+            picture = np.fromfile(got, np.uint8, count).reshape(height, width, 3)
         else:
             running = finish(launch_file(*values))
             if output == "mp4":

@@ -135,12 +135,20 @@ class Player {
   }
 
  private:
+  // An RTSP element that is stopped while it takes leave of its server calls that an error.
+  bool is_a_cut_farewell(GstMessage* error) const {
+    GstObject* sender = GST_MESSAGE_SRC(error);
+    return (meter_.has_seen_the_end() || (is_done_ && is_interrupted_)) && GST_IS_ELEMENT(sender) &&
+           is_classed_as(GST_ELEMENT(sender), "Network");
+  }
+
   void take(GstMessage* message) {
     switch (GST_MESSAGE_TYPE(message)) {
       case GST_MESSAGE_EOS:
         is_done_ = true;
         break;
       case GST_MESSAGE_ERROR:
+        if (is_a_cut_farewell(message)) break;
         // Those that follow are its consequences.
         if (!std::exchange(has_failed_, true))
           reporter_.say("qtiqnn: " + text_of(message, gst_message_parse_error));
@@ -195,7 +203,7 @@ class Player {
     const std::uint64_t buffers = meter_.buffers();
     if (std::exchange(buffers_, buffers) != buffers) moved_at_ = Clock::now();
     if (Clock::now() - *moved_at_ < (has_failed_ ? patience_after_error : patience)) return;
-    if (!std::exchange(has_ended_recordings_, true)) {
+    if (!meter_.has_seen_the_end() && !std::exchange(has_ended_recordings_, true)) {
       gst_element_call_async(pipeline_, end_recordings, nullptr, nullptr);
       moved_at_ = Clock::now();
       return;
