@@ -1,7 +1,6 @@
 #include "tools/launch/expansion.h"
 
 #include <fmt/ranges.h>
-#include <glib.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +8,7 @@
 #include "models/plain_text.h"
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
+#include "tools/launch/characters.h"
 #include "tools/launch/parameter_values.h"
 #include "tools/launch/pipeline_folders.h"
 #include "tools/launch/syntax.h"
@@ -22,12 +22,6 @@ constexpr std::size_t deepest_includes = 16;
 constexpr std::size_t most_expanded_bytes = 16 << 20;
 constexpr std::size_t bytes_of_a_step = 64;
 constexpr std::size_t most_mistakes = 100;
-
-bool has_only(std::string_view text, std::string_view others) {
-  return std::ranges::all_of(text, [&](char each) {
-    return g_ascii_isalnum(each) || others.find(each) != std::string_view::npos;
-  });
-}
 
 /// What a parameter may hold within a word of this kind, besides letters and digits, without
 /// becoming syntax. Any text can be quoted in a property's value.

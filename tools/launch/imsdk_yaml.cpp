@@ -3,13 +3,13 @@
 #include <glib.h>
 #include <yaml-cpp/yaml.h>
 
-#include <algorithm>
 #include <array>
 #include <set>
 
 #include "models/plain_text.h"
 #include "models/yaml_text.h"
 #include "runtime/base/errors.h"
+#include "tools/launch/characters.h"
 #include "tools/launch/imsdk_filter.h"
 #include "tools/launch/parameter_values.h"
 #include "tools/launch/yaml_nodes.h"
@@ -17,15 +17,8 @@
 namespace qtiqnn {
 namespace {
 
-bool is_variable_character(char each) {
-  return g_ascii_isalnum(each) || each == '_';
-}
-
-bool is_launch_name(std::string_view name, std::string_view others) {
-  return !name.empty() && is_variable_character(name[0]) &&
-         std::ranges::all_of(name, [&](char each) {
-           return is_variable_character(each) || others.find(each) != std::string_view::npos;
-         });
+bool is_launch_name(std::string_view name, std::string_view signs) {
+  return span_of(name, "_") > 0 && has_only(name, signs);
 }
 
 class YamlReader {
@@ -80,9 +73,9 @@ class YamlReader {
     }
   }
 
-  static std::string name_in(const YAML::Node& node, std::string_view others = "-") {
+  static std::string name_in(const YAML::Node& node, std::string_view signs = "-_") {
     std::string name = scalar_in(node);
-    if (!is_launch_name(name, others))
+    if (!is_launch_name(name, signs))
       refuse_at(node, "a name may have only letters, digits, - and _");
     return name;
   }
@@ -99,7 +92,7 @@ class YamlReader {
       return;
     }
     for (const auto& entry : element) {
-      const std::string key = name_in(entry.first, "-:");
+      const std::string key = name_in(entry.first, "-_:");
       if (key != "type" && key != "name")
         add(WordKind::property, entry.first, key, value_in(entry.second));
     }
@@ -128,8 +121,7 @@ class YamlReader {
       const std::size_t start = text.starts_with("${")  ? 2
                                 : text.starts_with('$') ? 1
                                                         : text.size();
-      const std::size_t end =
-          std::find_if_not(text.begin() + start, text.end(), is_variable_character) - text.begin();
+      const std::size_t end = start + span_of(text.substr(start), "_");
       const std::string name(text.substr(start, end - start));
       const bool is_braced = text.starts_with("${");
       const bool is_variable = !name.empty() && (!is_braced || text.substr(end).starts_with('}'));

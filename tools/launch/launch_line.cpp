@@ -1,17 +1,13 @@
 #include "tools/launch/launch_line.h"
 
-#include <algorithm>
-
 #include "runtime/base/errors.h"
+#include "tools/launch/characters.h"
 
 namespace qtiqnn {
 namespace {
 
 bool needs_no_quotes(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](char each) {
-    return g_ascii_isalnum(each) ||
-           std::string_view("-_./:,+%@=").find(each) != std::string_view::npos;
-  });
+  return !text.empty() && has_only(text, "-_./:,+%@=");
 }
 
 /// In double quotes, with a backslash written as `backslash`.

@@ -6,6 +6,7 @@
 
 #include "models/plain_text.h"
 #include "runtime/base/errors.h"
+#include "tools/launch/characters.h"
 
 namespace qtiqnn {
 namespace {
@@ -16,12 +17,6 @@ Error unreadable(std::string message) {
 
 bool is_among(char character, std::string_view set) {
   return set.find(character) != std::string_view::npos;
-}
-
-/// How many characters at the start are letters, digits or one of `others`.
-std::size_t span_of(std::string_view text, std::string_view others) {
-  const auto belongs = [&](char each) { return g_ascii_isalnum(each) || is_among(each, others); };
-  return std::ranges::find_if_not(text, belongs) - text.begin();
 }
 
 bool starts_with_media_type(std::string_view text) {

@@ -1,12 +1,11 @@
 #include "tools/launch/syntax.h"
 
-#include <glib.h>
-
 #include <algorithm>
 #include <array>
 
 #include "runtime/base/errors.h"
 #include "runtime/base/nearest_name.h"
+#include "tools/launch/characters.h"
 #include "tools/launch/line_reader.h"
 
 namespace qtiqnn {
@@ -22,9 +21,7 @@ bool is_plain(const Token& token) {
 
 bool is_a_name(const Token& token) {
   return token.text.size() == 1 && !token.text[0].is_parameter &&
-         std::ranges::all_of(token.text[0].text, [](char each) {
-           return g_ascii_isalnum(each) || each == '-' || each == '_';
-         });
+         has_only(token.text[0].text, "-_");
 }
 
 bool is_a_condition(const Arguments& all) {
