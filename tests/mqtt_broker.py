@@ -8,40 +8,13 @@ with Broker(tmp_path) as broker:
 import getpass
 import json
 import os
-import shutil
 import signal
-import socket
 import subprocess
-import time
 import uuid
 
-from tests.conftest import skip_unless
+from tests.servers import HOST, PATIENCE, program, reserve_port, wait_until
 
-PATIENCE = 120
-HOST = "127.0.0.1"
 READER = ["-h", HOST, "-u", "reader", "-P", "reader", "-q", "2"]
-
-
-def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
-
-
-def program(name):
-    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
-    skip_unless(path, f"needs {name}, which ./run test installs")
-    return path
-
-
-def reserve_port():
-    """A socket that never listens. Its port refuses connections while the broker is down, and no
-    other program is given it."""
-    holder = socket.socket()
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    holder.bind((HOST, 0))
-    return holder
 
 
 class Authority:

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests import onnx_text
+from tests.expected_objects import cells_inside
 
 NO_DRAWING = (
     "draw-boxes=false draw-labels=false draw-scores=false draw-keypoints=false draw-ids=false"
@@ -145,8 +146,7 @@ def test_a_quantised_mask_is_written_and_drawn_in_place_after_scaling(launch, tm
     (segment,) = line["segments"]
     mask = segment["mask"]
     assert (mask["box"], mask["columns"], mask["rows"]) == ([0, 0, 256, 192], 32, 16)
-    inside = np.repeat(np.arange(len(mask["runs"])) % 2, mask["runs"]).reshape(mask["rows"], -1)
-    assert np.array_equal(inside, cells)
+    assert np.array_equal(cells_inside(mask), cells)
     # Only the tint has any green.
     is_tinted = output_in(tmp_path, 256, 192)[0, ..., 1] > 128
     assert np.array_equal(is_tinted[6::12, 4::8], cells)

@@ -11,7 +11,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.mqtt_broker import HOST, PATIENCE, Authority, Broker, reserve_port, wait_until
+from tests.mqtt_broker import Authority, Broker
+from tests.servers import HOST, PATIENCE, reserve_port, wait_until
 
 USER, PASSWORD = "cam7Qx", "s3cr:t/@%K9 é"
 IN_URL = f"{USER}:{quote(PASSWORD, safe='')}"

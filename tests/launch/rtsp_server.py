@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from tests.conftest import skip_unless
-from tests.mqtt_broker import HOST, reserve_port
+from tests.servers import HOST, reserve_port
 
 ENCODERS = {
     "h264": "x264enc speed-preset=ultrafast tune=zerolatency key-int-max=5 threads=1 ! rtph264pay",

@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 
 from tests.conftest import ROOT
+from tests.docs.pages import text_of
 from tests.launch.job_models import BOX
-from tests.mqtt_broker import Authority, Broker, program
+from tests.mqtt_broker import Authority, Broker
+from tests.servers import program
 
 JOBS = {
     "detection": {"model": "detector"},
@@ -275,6 +277,12 @@ def test_every_board_pipeline_passes_the_check(launch_file, job):
 
 def test_all_shipped_jobs_are_tested():
     assert {path.stem for path in (ROOT / "pipelines").glob("*.pipeline")} == {*JOBS, "grid"}
+
+
+def test_draw_sets_every_switch_of_the_overlay():
+    switches = set(re.findall(r"`(draw-[a-z-]+)`", text_of("docs/element-reference.md")))
+    part = text_of("pipelines/parts/overlay.part")
+    assert set(re.findall(r"(\S+)=\$\{draw\}", part)) == switches != set()
 
 
 def test_systemd_accepts_the_unit_and_its_example_has_no_mistakes(build, launch_file, tmp_path):

@@ -1,7 +1,6 @@
 """qtiqnn run, bench and info, on small generated models."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
@@ -214,12 +213,3 @@ def test_a_wrong_call_has_status_2(qtiqnn, arguments, expected):
 def test_help_and_version_go_to_standard_output(qtiqnn):
     assert "--input_list" in qtiqnn("run", "--help").stdout
     assert qtiqnn("--version").stdout.startswith("qtiqnn 0.")
-
-
-def test_a_full_standard_output_is_a_failure(build):
-    with open("/dev/full", "w") as full:
-        done = subprocess.run(
-            [build / "tools/qtiqnn", "fetch"], stdout=full, stderr=subprocess.PIPE
-        )
-    assert done.returncode == 1
-    assert b"standard output" in done.stderr

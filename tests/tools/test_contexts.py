@@ -43,8 +43,9 @@ def test_a_saved_context_is_retrieved_with_the_sample_apps_flags(here, tmp_path)
     assert results(tmp_path / "again/Result_1") == {"y.raw": [7, 0]}
 
 
-def test_qualcomms_backend_is_refused_by_name(here):
-    done = here("run --model product.onnx --backend libQnnHtp.so --input_list list", check=False)
+def test_a_backend_library_that_is_missing_is_named(here, tmp_path):
+    line = "run --model product.onnx --backend libQnnHtp.so --input_list list"
+    done = here(line, check=False, env={"QTIQNN_QNN_PATH": tmp_path})
     assert done.returncode == 1
     assert "libQnnHtp.so" in done.stderr
 
