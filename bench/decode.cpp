@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <opencv2/core.hpp>
 #include <vector>
 
+#include "bench/stopwatch.h"
 #include "postprocess/decoder_registry.h"
 #include "postprocess/selection.h"
 #include "runtime/base/errors.h"
@@ -82,16 +82,10 @@ class OpenCvDecoding {
 
 template <typename Work>
 auto timed(std::vector<double>& milliseconds, Work work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   auto result = work();
-  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  milliseconds.push_back(taken.count());
+  milliseconds.push_back(watch.milliseconds());
   return result;
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 bool is_same(const Object& ours, const OpenCvDecoding::Detection& theirs) {

@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
+#include "bench/stopwatch.h"
 #include "gst/meta/frame_results.h"
 #include "gst/owners.h"
 #include "runtime/base/errors.h"
@@ -139,15 +139,9 @@ Owned<GstBuffer> buffer_with(const cv::Mat& frame, const FrameResults& results) 
 
 template <typename Work>
 double milliseconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+  return watch.milliseconds();
 }
 
 /// Gives how many pixels were drawn on, and makes the frames blank again.

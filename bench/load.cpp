@@ -3,10 +3,10 @@
 //
 //     bench-load MODEL THREADS [CACHE_FOLDER]
 
-#include <chrono>
 #include <cstdio>
 #include <fstream>
 
+#include "bench/stopwatch.h"
 #include "models/loaded_model.h"
 #include "models/setting_text.h"
 #include "runtime/base/errors.h"
@@ -32,20 +32,16 @@ Status load_and_infer(std::span<char*> arguments) {
   if (arguments.size() > 3) settings.cache = ContextCache(arguments[3], UINT64_MAX);
 
   const double megabytes = peak_megabytes();
-  const auto start = std::chrono::steady_clock::now();
-  const auto elapsed = [&] {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  };
+  const Stopwatch watch;
   const Backend backend = QTIQNN_TRY(Backend::open("cpu"));
   const ModelSource source = QTIQNN_TRY(ModelSource::resolve(arguments[1]));
   const LoadedModel model =
       QTIQNN_TRY(load_model(source, *source.description(), backend, settings));
-  const double loaded = elapsed();
+  const double loaded = watch.milliseconds();
   const std::vector<Tensor> inputs = QTIQNN_TRY(model.graph.allocate_inputs());
   const std::vector<Tensor> outputs = QTIQNN_TRY(model.graph.allocate_outputs());
   QTIQNN_TRY(model.graph.execute(inputs, outputs));
-  const double inferred = elapsed();
+  const double inferred = watch.milliseconds();
   fmt::print("{} {} {}\n", loaded, inferred, peak_megabytes() - megabytes);
   return {};
 }

@@ -8,10 +8,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <barrier>
-#include <chrono>
 #include <cstdio>
 #include <future>
 #include <opencv2/core.hpp>
@@ -19,6 +17,7 @@
 #include <span>
 #include <vector>
 
+#include "bench/stopwatch.h"
 #include "models/setting_text.h"
 #include "preprocess/frame_converter.h"
 #include "runtime/base/errors.h"
@@ -81,17 +80,10 @@ class OpenCvRoute {
 template <typename Work>
 void time_each(const std::vector<Nv12>& frames, std::vector<double>& milliseconds, Work work) {
   for (const Nv12& frame : frames) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     work(frame);
-    const std::chrono::duration<double, std::milli> taken =
-        std::chrono::steady_clock::now() - start;
-    milliseconds.push_back(taken.count());
+    milliseconds.push_back(watch.milliseconds());
   }
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 struct Medians {

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-// What frame_to_boxes.py calls, which declares the same structures. Both functions run one pipeline
-// from 1080p NV12 to a line of JSON for each frame, and give 0, or else say why on standard error.
+// What frame_pipelines.py calls, which declares the same structures. Both functions run one
+// pipeline from 1080p NV12 to a line of JSON for each frame, and give 0, or else say why on
+// standard error.
 extern "C" {
 
 struct Trial {
