@@ -19,9 +19,10 @@ gst_tests = {}
 gst_tests += {
   'inference': {
     'sources': files(
-      'inference/feeding_test.cpp',
       'inference/frames_test.cpp',
+      'inference/further_inputs_test.cpp',
       'inference/memory_test.cpp',
+      'inference/model_change_test.cpp',
       'inference/models_test.cpp',
       'inference/regions_test.cpp',
       'inference/sharing_test.cpp',
@@ -44,6 +45,7 @@ gst_tests += {
       'overlay/drawing_test.cpp',
       'overlay/image_test.cpp',
       'overlay/shapes_test.cpp',
+      'overlay/typesetter_test.cpp',
     ),
     'dependencies': overlay_dep,
   },

@@ -51,12 +51,7 @@ class OtherElements : public InferenceTest {
   /// Its logits are the picture's mean red, green and blue.
   std::string colour_model() const {
     folder.write("colours.modelinfo", "[qtiqnn]\npixel-std=1\nlabels=red,green,blue");
-    return folder.write("colours.onnx", OnnxWriter()
-                                            .input("image", {1, 3, 4, 4})
-                                            .node("ReduceMean", {"image"}, "scores",
-                                                  {{"axes", {2, 3}}, {"keepdims", {0}}})
-                                            .output("scores", {1, 3})
-                                            .bytes());
+    return folder.write("colours.onnx", mean_color_model(4));
   }
 
   std::string colour_element() const {

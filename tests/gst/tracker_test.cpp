@@ -39,12 +39,6 @@ auto has_track(std::int64_t id) {
   return Field(&Object::track_id, id);
 }
 
-void flush(Harness& harness) {
-  harness.push(Owned<GstEvent>(gst_event_new_flush_start()));
-  harness.push(Owned<GstEvent>(gst_event_new_flush_stop(TRUE)));
-  harness.push(new_segment());
-}
-
 TEST(Tracker, PredictsSkippedFramesWithOrWithoutTimestamps) {
   for (const bool is_stamped : {true, false}) {
     Harness harness("qtiqnntracker", street_caps);
@@ -81,7 +75,7 @@ TEST(Tracker, PropertiesChangeWhilePlayingAndAFlushEndsEveryTrack) {
   EXPECT_THAT(objects_on(harness.process(street(1, {{car_at(0.5)}}))), ElementsAre(has_track(1)));
   EXPECT_EQ(results_of(harness.process(street(2)).get()), std::nullopt);
   g_object_set(harness.element("tracker"), "predict", TRUE, nullptr);
-  flush(harness);
+  harness.flush();
   EXPECT_EQ(results_of(harness.process(street(3)).get()), std::nullopt);
   EXPECT_THAT(objects_on(harness.process(street(4, {{car_at(0.5)}}))), ElementsAre(has_track(2)));
 }
@@ -110,13 +104,8 @@ class TrackReuse : public InferenceTest {
   std::string colour_classifier(const std::string& properties) const {
     folder.write("model.modelinfo",
                  "[qtiqnn]\npixel-std=1\nlabels=red,green,blue\nmax-detections=1");
-    return element_for(
-               OnnxWriter()
-                   .input("image", {free_dimension, 3, 4, 4})
-                   .node("ReduceMean", {"image"}, "scores", {{"axes", {2, 3}}, {"keepdims", {0}}})
-                   .output("scores", {free_dimension, 3})
-                   .bytes()) +
-           "inference-region=roi-list " + properties + " ! qtiqnnpostprocess";
+    return element_for(mean_color_model(4, free_dimension)) + "inference-region=roi-list " +
+           properties + " ! qtiqnnpostprocess";
   }
 
   /// Pushes frames that are red, green and blue by turns, all before it pulls any. Gives for each
@@ -155,11 +144,8 @@ TEST_F(TrackReuse, MaxRegionsCountsOnlyWhatIsInferredAndZeroMeansOnce) {
 }
 
 TEST_F(TrackReuse, WhatWasFoundInAnObjectMovesAndGrowsWithItUntilAFlush) {
-  // YOLOX's output for a box from 8 to 16 across and from 0 to 8 down an input of 32.
-  std::vector<float> rows(std::size_t{21} * 6);
-  std::ranges::copy(std::array{0.5F, 0.5F, 0.F, 0.F, 1.F, 1.F}, rows.begin() + 6);
   folder.write("model.modelinfo", "[qtiqnn]\npixel-std=1\nlabels=plate\ndecoder=yolox");
-  Harness harness(element_for(fixed_output_model({1, 3, 32, 32}, {{"out", {1, 21, 6}, rows}})) +
+  Harness harness(element_for(one_box_model()) +
                       "inference-region=roi-list reclassify-interval=9 ! qtiqnnpostprocess",
                   street_caps);
   Object car = car_at(0.1F);
@@ -172,7 +158,7 @@ TEST_F(TrackReuse, WhatWasFoundInAnObjectMovesAndGrowsWithItUntilAFlush) {
   EXPECT_EQ(plate.parent_id, 3);
   EXPECT_THAT((std::array{plate.box.x, plate.box.y, plate.box.width, plate.box.height}),
               ::testing::Pointwise(::testing::FloatNear(1e-5), {0.6, 0.5, 0.1, 0.05}));
-  flush(harness);
+  harness.flush();
   harness.process(street(2, {{car}}));
   EXPECT_EQ(count_of(harness.element("net"), "inferences"), 2U);
   EXPECT_THAT(harness.warnings(),

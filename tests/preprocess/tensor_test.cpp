@@ -1,37 +1,13 @@
 // The tensor's side: element types, layouts, normalisation, the way back, and refusals.
 
-#include <atomic>
 #include <climits>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 
 #include "runtime/base/errors.h"
 #include "tests/preprocess/reference_conversion.h"
+#include "tests/support/allocation_counter.h"
 #include "tests/support/results.h"
-
-namespace {
-std::atomic<int> allocations = 0;
-}  // namespace
-
-void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-
-void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
-  ++allocations;
-  return std::malloc(size);
-}
-
-void operator delete(void* memory) noexcept {
-  std::free(memory);
-}
-
-void operator delete(void* memory, std::size_t) noexcept {
-  std::free(memory);
-}
 
 namespace qtiqnn::test {
 namespace {
@@ -154,18 +130,18 @@ TEST(Borders, AreLeftAloneOnlyWhileTheContentStaysInPlace) {
 }
 
 TEST(Converter, AllocatesNothingEvenToPlanAgain) {
-  const int at_start = allocations;
+  const std::size_t at_start = allocation_count();
   FrameConverter converter = must(create({.shape = {1, 3, 40, 70}}));
-  ASSERT_GT(allocations, at_start);
+  ASSERT_GT(allocation_count(), at_start);
   const PackedFrame small = pack(noise({PixelFormat::nv12, 20, 30}));
   const PackedFrame large = pack(noise({PixelFormat::y444, 1500, 100}));
   const GuardedBytes image(converter.image_bytes());
-  const int before = allocations;
+  const std::size_t before = allocation_count();
   must(converter.convert(small.view, {}, image.bytes()));
   must(converter.convert(large.view, {}, image.bytes()));
   must(converter.convert(large.view, {PixelRectangle{5, 5, 90, 9}, Orientation::rotate_90},
                          image.bytes()));
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(allocation_count(), before);
 }
 
 TEST(Placements, LetterboxFullHdInTheMiddle) {

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "tests/provider/client.h"
+#include "tests/support/shared_memory.h"
 
 namespace qtiqnn::test {
 namespace {
@@ -130,19 +131,19 @@ TEST(Binaries, DeferredGraphsTakeTheCallersWeightsAndSpillFillBuffers) {
   abi::ContextProperty* properties[] = {&asked[0], &asked[1], nullptr};
   must(client.qnn.context_get_property(loaded, properties));
 
-  const SharedBuffer weights(weight_bytes.value);
-  const SharedBuffer scratch(scratch_bytes.value + 64);
+  const SharedMemory weights(weight_bytes.value);
+  const SharedMemory scratch(scratch_bytes.value + 64);
   Handle handles[2] = {};
   constexpr auto custom = abi::MemoryDescriptor::Kind::custom;
-  must(client.register_memory(loaded, custom, {Kind::weights, weights.size, weights.fd},
+  must(client.register_memory(loaded, custom, {Kind::weights, weights.size(), weights.fd()},
                               handles[0]));
-  must(client.register_memory(loaded, custom, {Kind::spill_fill, scratch.size, scratch.fd},
+  must(client.register_memory(loaded, custom, {Kind::spill_fill, scratch.size(), scratch.fd()},
                               handles[1]));
   must(client.qnn.context_finalize(loaded, nullptr));
   const SmallGraph deferred = client.retrieve(loaded, "scaling", graph);
   EXPECT_THAT(client.run(deferred, {1, 1}), ElementsAre(2, 3));
   // The graph reads its weights from that very memory.
-  std::replace(weights.values, weights.values + weights.size / 4, 3.0F, 4.0F);
+  std::ranges::replace(weights.values(), 3.0F, 4.0F);
   EXPECT_THAT(client.run(deferred, {1, 1}), ElementsAre(2, 4));
 }
 

@@ -1,8 +1,6 @@
 #include "tests/provider/client.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <mutex>
@@ -94,17 +92,6 @@ abi::Status Ending::wait() {
   if (future.wait_for(std::chrono::seconds(30)) == std::future_status::timeout)
     throw std::runtime_error("no notification came");
   return future.get();
-}
-
-SharedBuffer::SharedBuffer(std::size_t bytes)
-    : fd(memfd_create("buffer", MFD_CLOEXEC)), size(bytes) {
-  if (ftruncate(fd, size) != 0) throw std::runtime_error("cannot make a memfd");
-  values = static_cast<float*>(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
-}
-
-SharedBuffer::~SharedBuffer() {
-  munmap(values, size);
-  close(fd);
 }
 
 Client::Client(const std::string& path)

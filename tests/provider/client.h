@@ -60,18 +60,6 @@ struct Ending {
   std::future<abi::Status> future = promise.get_future();
 };
 
-/// A memfd, mapped.
-struct SharedBuffer {
-  explicit SharedBuffer(std::size_t bytes);
-  ~SharedBuffer();
-  SharedBuffer(const SharedBuffer&) = delete;
-  SharedBuffer& operator=(const SharedBuffer&) = delete;
-
-  int fd;
-  std::size_t size;
-  float* values;
-};
-
 /// A QNN client with a log, a backend and a context, that talks to a library as any other would.
 class Client {
  public:

@@ -2,6 +2,7 @@
 
 #include "tests/provider/client.h"
 #include "tests/support/gate.h"
+#include "tests/support/shared_memory.h"
 
 namespace qtiqnn::test {
 namespace {
@@ -111,20 +112,20 @@ TEST(Memory, EachFormOfBufferIsReadAndWrittenInPlace) {
   Client client;
   const SmallGraph graph = client.scaling();
   for (const MemoryKind kind : {MemoryKind::ion, MemoryKind::dmabuf, MemoryKind::custom}) {
-    const SharedBuffer from(128);
-    const SharedBuffer to(128);
+    const SharedMemory from(128);
+    const SharedMemory to(128);
     const std::size_t first = kind == MemoryKind::custom ? 16 : 0;
     Handle handles[2] = {};
     must(client.register_memory(client.context, kind,
-                                {.size = 128, .fd = from.fd, .offset = 4 * first}, handles[0]));
+                                {.size = 128, .fd = from.fd(), .offset = 4 * first}, handles[0]));
     must(client.register_memory(client.context, kind,
-                                {.size = 128, .fd = to.fd, .offset = 4 * first}, handles[1]));
-    from.values[first] = 5;
-    from.values[first + 1] = 7;
+                                {.size = 128, .fd = to.fd(), .offset = 4 * first}, handles[1]));
+    from.values()[first] = 5;
+    from.values()[first + 1] = 7;
     const abi::Tensor input = in_memory(graph.x, handles[0]);
     abi::Tensor output = in_memory(graph.y, handles[1]);
     must(client.qnn.graph_execute(graph.handle, &input, 1, &output, 1, nullptr, nullptr));
-    EXPECT_THAT(Floats(to.values + first, to.values + first + 2), ElementsAre(10, 21));
+    EXPECT_THAT((Floats{to.values()[first], to.values()[first + 1]}), ElementsAre(10, 21));
     must(client.qnn.memory_deregister(handles, 2));
     EXPECT_EQ(client.qnn.graph_execute(graph.handle, &input, 1, &output, 1, nullptr, nullptr),
               6004);
@@ -134,17 +135,17 @@ TEST(Memory, EachFormOfBufferIsReadAndWrittenInPlace) {
 
 TEST(Memory, EachRefusalHasItsCode) {
   const Client client;
-  const SharedBuffer buffer(64);
+  const SharedMemory buffer(64);
   Handle handle = nullptr;
   const auto add = [&](MemoryKind kind, const abi::htp::Memory& memory) {
     return client.register_memory(client.context, kind, memory, handle);
   };
   EXPECT_EQ(add(MemoryKind::ion, {.fd = -1}), 8003);
-  EXPECT_EQ(add(MemoryKind::custom, {.size = 64, .fd = buffer.fd, .offset = 60}), 8004);
-  EXPECT_EQ(add(MemoryKind{9}, {.fd = buffer.fd}), 8005);
-  EXPECT_EQ(add(MemoryKind::custom, {abi::htp::Memory::Kind::weights, 64, buffer.fd}), 8000);
-  EXPECT_EQ(add(MemoryKind::ion, {.fd = buffer.fd}), 0);
-  EXPECT_EQ(add(MemoryKind::dmabuf, {.fd = buffer.fd}), 8002);
+  EXPECT_EQ(add(MemoryKind::custom, {.size = 64, .fd = buffer.fd(), .offset = 60}), 8004);
+  EXPECT_EQ(add(MemoryKind{9}, {.fd = buffer.fd()}), 8005);
+  EXPECT_EQ(add(MemoryKind::custom, {abi::htp::Memory::Kind::weights, 64, buffer.fd()}), 8000);
+  EXPECT_EQ(add(MemoryKind::ion, {.fd = buffer.fd()}), 0);
+  EXPECT_EQ(add(MemoryKind::dmabuf, {.fd = buffer.fd()}), 8002);
 }
 
 TEST(Signals, ATriggerAbortsOnlyTheCallThatUsesIt) {

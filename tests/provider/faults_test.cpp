@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "tests/provider/client.h"
+#include "tests/support/shared_memory.h"
 
 namespace qtiqnn::test {
 namespace {
@@ -93,17 +94,18 @@ TEST_F(Faults, WhatIsRefusedIsStillClaimed) {
   EXPECT_EQ(client.start(client.scaling(), ending), 1000);
   Handle handle = nullptr;
   EXPECT_EQ(client.qnn.signal_create(client.backend, nullptr, &handle), 1000);
-  const SharedBuffer buffer(64);
+  const SharedMemory buffer(64);
   using Kind = abi::MemoryDescriptor::Kind;
-  EXPECT_EQ(client.register_memory(client.context, Kind::custom, {.fd = buffer.fd}, handle), 8003);
-  EXPECT_EQ(client.register_memory(client.context, Kind::ion, {.fd = buffer.fd}, handle), 0);
+  EXPECT_EQ(client.register_memory(client.context, Kind::custom, {.fd = buffer.fd()}, handle),
+            8003);
+  EXPECT_EQ(client.register_memory(client.context, Kind::ion, {.fd = buffer.fd()}, handle), 0);
 
   const auto announce = reinterpret_cast<void (*)(void*, int, int)>(
       dlsym(dlopen(QTIQNN_FAKE_RPC, RTLD_NOW), "remote_register_buf"));
-  announce(buffer.values, 64, buffer.fd);
-  announce(buffer.values, 64, -1);
+  announce(buffer.values().data(), 64, buffer.fd());
+  announce(buffer.values().data(), 64, -1);
   struct stat status{};
-  fstat(buffer.fd, &status);
+  fstat(buffer.fd(), &status);
   const std::string inode = " inode=" + std::to_string(status.st_ino);
   EXPECT_THAT(qnn_faults_record(),
               HasSubstr("memory_register kind=ion" + inode +
@@ -171,9 +173,9 @@ TEST_F(Faults, AnOldTableEndsAtAPageThatCannotBeRead) {
   const Client client(QTIQNN_FAULTY);
   EXPECT_NE(client.qnn.signal_free, nullptr);
   // The kernel reports a fault where we would crash.
-  const SharedBuffer sink(64);
-  EXPECT_EQ(write(sink.fd, &client.qnn.signal_free, sizeof(void*)), sizeof(void*));
-  EXPECT_EQ(write(sink.fd, &client.qnn.error_get_message, sizeof(void*)), -1);
+  const SharedMemory sink(64);
+  EXPECT_EQ(write(sink.fd(), &client.qnn.signal_free, sizeof(void*)), sizeof(void*));
+  EXPECT_EQ(write(sink.fd(), &client.qnn.error_get_message, sizeof(void*)), -1);
 }
 
 }  // namespace

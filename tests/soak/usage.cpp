@@ -4,12 +4,13 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <span>
 
-#include "tests/gst/inference/fixture.h"
+#include "tests/support/process_usage.h"
 
 namespace qtiqnn::test {
 namespace {

@@ -121,6 +121,14 @@ std::string mirror_model(const Shape& shape, DataType type) {
       .bytes();
 }
 
+std::string mean_color_model(std::int64_t side, std::int64_t batch) {
+  return OnnxWriter()
+      .input("image", {batch, 3, side, side})
+      .node("ReduceMean", {"image"}, "scores", {{"axes", {2, 3}}, {"keepdims", {0}}})
+      .output("scores", {batch, 3})
+      .bytes();
+}
+
 std::string fixed_output_model(const Shape& input_shape, const std::vector<FixedOutput>& outputs) {
   // Each output is its values plus zero times the picture, as a network's depend on its input.
   OnnxWriter writer;
@@ -134,6 +142,13 @@ std::string fixed_output_model(const Shape& input_shape, const std::vector<Fixed
         .output(name, shape);
   }
   return writer.bytes();
+}
+
+std::string one_box_model() {
+  // The first of the 21 cells has nothing, and the second has the box.
+  std::vector<float> rows{0, 0, 0, 0, 0, 0, 0.5, 0.5, 0, 0, 1, 1};
+  rows.resize(std::size_t{21} * 6);
+  return fixed_output_model({1, 3, 32, 32}, {{"out", {1, 21, 6}, rows}});
 }
 
 }  // namespace qtiqnn::test

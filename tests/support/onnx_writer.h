@@ -36,6 +36,9 @@ class OnnxWriter {
 /// A model whose output "seen" is its input "image", and so shows what the element fed it.
 std::string mirror_model(const Shape& shape, DataType type = DataType::float32);
 
+/// A model whose output "scores" is the mean of each channel of a square picture.
+std::string mean_color_model(std::int64_t side, std::int64_t batch = 1);
+
 struct FixedOutput {
   std::string name;
   Shape shape;
@@ -44,5 +47,8 @@ struct FixedOutput {
 
 /// A model that gives these outputs for every picture.
 std::string fixed_output_model(const Shape& input_shape, const std::vector<FixedOutput>& outputs);
+
+/// A YOLOX of one class, which finds a box from 8 to 16 across and from 0 to 8 down an input of 32.
+std::string one_box_model();
 
 }  // namespace qtiqnn::test

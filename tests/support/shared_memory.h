@@ -25,6 +25,7 @@ class SharedMemory {
   ~SharedMemory() { munmap(start_, size_); }
 
   int fd() const { return fd_.get(); }
+  std::size_t size() const { return size_; }
   FileDescriptor read_only() const {
     return FileDescriptor(open(("/proc/self/fd/" + std::to_string(fd())).c_str(), O_RDONLY));
   }

@@ -5,6 +5,7 @@
 
 #include "gst/meta/frame_results.h"
 #include "tests/gst/inference/fixture.h"
+#include "tests/support/process_usage.h"
 
 namespace qtiqnn::test {
 namespace {

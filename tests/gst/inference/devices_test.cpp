@@ -13,6 +13,7 @@
 #include "runtime/base/dmabuf.h"
 #include "tests/gst/inference/fixture.h"
 #include "tests/provider/faults.h"
+#include "tests/support/process_usage.h"
 
 namespace qtiqnn::test {
 namespace {
@@ -169,11 +170,11 @@ class Devices : public InferenceTest {
   }
 };
 
-TEST_F(Devices, ACameraWithOnePlane) {
+TEST_F(Devices, ACameraWithOnePlaneIsReadInPlace) {
   Trial(camera(0, "NV12"), mirror(32, 32)).expect_zero_copy(1);
 }
 
-TEST_F(Devices, ACameraWithADescriptorForEachPlane) {
+TEST_F(Devices, ACameraWithADescriptorForEachPlaneIsReadInPlace) {
   Trial(camera(1, "NV12"), mirror(32, 32)).expect_zero_copy(2);
 }
 
@@ -316,12 +317,7 @@ TEST_F(Devices, TheExampleGivesACamerasBuffersToTheRuntime) {
 }
 
 TEST_F(Devices, TheShippedPipelinesReadACamera) {
-  const std::string model =
-      OnnxWriter()
-          .input("image", {1, 3, 8, 8})
-          .node("ReduceMean", {"image"}, "means", {{"axes", {2, 3}}, {"keepdims", {0}}})
-          .output("means", {1, 3})
-          .bytes();
+  const std::string model = mean_color_model(8);
   const std::filesystem::path build =
       std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../..";
   for (const char* source : {"source=camera", "source=usb width=320 height=180"}) {

@@ -118,12 +118,6 @@ inline int number_of(const Owned<GstBuffer>& frame) {
   return number;
 }
 
-inline Owned<GstEvent> new_segment() {
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
-  return Owned<GstEvent>(gst_event_new_segment(&segment));
-}
-
 /// A call that is expected to block. Giving it a moment can miss a fault, but never invent one.
 template <typename Call>
 auto blocked(Call call) {
@@ -138,24 +132,6 @@ inline BusReport failure_of(const std::string& element) {
   if (!outcome.error) throw std::runtime_error(element + " did not fail");
   EXPECT_EQ(outcome.error->element, "net");
   return *outcome.error;
-}
-
-inline std::size_t resident_bytes() {
-  std::size_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
-}
-
-/// How many of the process's descriptors have a target that holds this text.
-inline int open_descriptors(const std::string& kind = "") {
-  int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    std::error_code closed;
-    count += std::filesystem::read_symlink(entry, closed).string().find(kind) != std::string::npos
-                 ? 1
-                 : 0;
-  }
-  return count;
 }
 
 /// Asks as a source does, through the harness.

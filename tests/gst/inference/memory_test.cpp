@@ -4,6 +4,7 @@
 
 #include "gst/meta/frame_results.h"
 #include "tests/gst/inference/fixture.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/shared_memory.h"
 
 namespace qtiqnn::test {

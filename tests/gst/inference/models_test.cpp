@@ -1,12 +1,16 @@
 // Models, their settings, and what is said when either is wrong.
 
-#include <algorithm>
+#include <sys/stat.h>
+
+#include <atomic>
 #include <cstdio>
 #include <filesystem>
+#include <set>
 
 #include "gst/meta/inference.h"
 #include "models/description.h"
 #include "tests/gst/inference/fixture.h"
+#include "tests/support/process_usage.h"
 
 namespace qtiqnn::test {
 namespace {
@@ -178,16 +182,22 @@ TEST_F(InferenceModels, ASecondStartComesFromTheCache) {
   result_of(mirror(4, 4));
   const std::string element =
       element_for(fixed_output_model({1, 3, 4, 4}, {{"cached", {1}, {42}}}));
+  // The cache writes by rename, so a context that is made again has another inode.
   const auto cached_contexts = [] {
-    return std::ranges::count_if(
-        std::filesystem::directory_iterator(g_getenv("QTIQNN_CACHE_DIR")),
-        [](const auto& file) { return file.path().extension() == ".qctx"; });
+    std::set<ino_t> inodes;
+    for (const auto& file : std::filesystem::directory_iterator(g_getenv("QTIQNN_CACHE_DIR"))) {
+      struct stat status{};
+      if (file.path().extension() == ".qctx" && stat(file.path().c_str(), &status) == 0)
+        inodes.insert(status.st_ino);
+    }
+    return inodes;
   };
-  const auto before = cached_contexts();
-  for (int start = 0; start < 2; ++start) {
-    EXPECT_THAT(values_of(tensor_of(result_of(element).get())), ElementsAre(42));
-    EXPECT_EQ(cached_contexts(), before + 1);
-  }
+  const std::size_t before = cached_contexts().size();
+  result_of(element);
+  const std::set<ino_t> after_the_first = cached_contexts();
+  EXPECT_EQ(after_the_first.size(), before + 1);
+  EXPECT_THAT(values_of(tensor_of(result_of(element).get())), ElementsAre(42));
+  EXPECT_EQ(cached_contexts(), after_the_first);
 }
 
 TEST_F(InferenceModels, AnotherModelAtTheSamePathIsNotMistakenForTheLoadedOne) {
@@ -213,7 +223,7 @@ TEST_F(InferenceModels, AFileThatIsNoModelIsNamedInTheError) {
   const std::string model = three_outputs();
   EXPECT_THAT(failure_of(element_for("")).text, names("empty"));
   EXPECT_THAT(failure_of(element_for(model.substr(0, model.size() / 2))).text, names("truncated"));
-  EXPECT_THAT(failure_of(element_for("\x89PNG\r\n\x1a\n and so on")).text, names("not"));
+  EXPECT_THAT(failure_of(element_for("\x89PNG\r\n\x1a\n and so on")).text, names("a picture"));
 }
 
 TEST_F(InferenceModels, AModelThatCannotBeFedSaysWhy) {
@@ -267,6 +277,25 @@ TEST_F(InferenceModels, ItStartsOnceAMistakeIsMended) {
                nullptr);
   EXPECT_EQ(pipeline.run_to_end().samples.size(), 2U);
   EXPECT_STREQ(gst_structure_get_string(stats_of(pipeline.element("net")).get(), "backend"), "cpu");
+}
+
+TEST_F(InferenceModels, TheRuntimesLogHasADebugCategory) {
+  static std::atomic<int> lines = 0;
+  const GstLogFunction count = [](GstDebugCategory* category, GstDebugLevel, const gchar*,
+                                  const gchar*, gint, GObject*, GstDebugMessage* message,
+                                  gpointer) {
+    if (g_str_equal(gst_debug_category_get_name(category), "qtiqnn-runtime") &&
+        g_str_has_prefix(gst_debug_message_get(message), "executed"))
+      ++lines;
+  };
+  Harness harness(mirror(8, 8), small_caps());
+  // In parentheses, since the macros of these names compare a function with a void pointer.
+  (gst_debug_add_log_function)(count, nullptr, nullptr);
+  gst_debug_set_threshold_for_name("qtiqnn-runtime", GST_LEVEL_LOG);
+  harness.process(numbered_frame(1));
+  gst_debug_unset_threshold_for_name("qtiqnn-runtime");
+  (gst_debug_remove_log_function)(count);
+  EXPECT_EQ(lines, 1);
 }
 
 }  // namespace

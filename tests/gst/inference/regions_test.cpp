@@ -52,20 +52,13 @@ class InferenceRegions : public InferenceTest {
   std::string colour_classifier() const {
     folder.write("model.modelinfo",
                  "[qtiqnn]\npixel-std=1\nlabels=red,green,blue\nmax-detections=1");
-    return element_for(
-        OnnxWriter()
-            .input("image", {free_dimension, 3, 4, 4})
-            .node("ReduceMean", {"image"}, "scores", {{"axes", {2, 3}}, {"keepdims", {0}}})
-            .output("scores", {free_dimension, 3})
-            .bytes());
+    return element_for(mean_color_model(4, free_dimension));
   }
 
   /// Finds the second of four columns in the top quarter of whatever it is shown.
   std::string corner_finder() const {
-    std::vector<float> rows(std::size_t{21} * 6);
-    std::ranges::copy(std::array{0.5F, 0.5F, 0.F, 0.F, 1.F, 1.F}, rows.begin() + 6);
     folder.write("model.modelinfo", "[qtiqnn]\npixel-std=1\nlabels=part");
-    return element_for(fixed_output_model({1, 3, 32, 32}, {{"out", {1, 21, 6}, rows}}));
+    return element_for(one_box_model());
   }
 
   static nlohmann::json record_of(const std::string& element, Owned<GstBuffer> frame) {
@@ -91,9 +84,7 @@ TEST_F(InferenceRegions, EveryNthFrameIsInferredAndAllLeaveInOrder) {
   push(7);
   g_object_set(harness.element("net"), "inference-interval", 2, nullptr);
   push(4);
-  harness.push(Owned<GstEvent>(gst_event_new_flush_start()));
-  harness.push(Owned<GstEvent>(gst_event_new_flush_stop(TRUE)));
-  harness.push(new_segment());
+  harness.flush();
   push(2);
   EXPECT_EQ(inferred, "x..x..x.x.xx.");
   EXPECT_EQ(count_of(harness.element("net"), "skipped"), 7U);

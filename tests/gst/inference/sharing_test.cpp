@@ -66,9 +66,7 @@ TEST_F(InferenceSharing, AFlushNeitherWaitsForAnInferenceNorRunsThoseThatWait) {
   harness.push(numbered_frame(1));
   harness.push(numbered_frame(2));
   gate.wait_for_arrivals(1);
-  harness.push(Owned<GstEvent>(gst_event_new_flush_start()));
-  harness.push(Owned<GstEvent>(gst_event_new_flush_stop(TRUE)));
-  harness.push(new_segment());
+  harness.flush();
   gate.open();
   EXPECT_EQ(number_of(harness.process(numbered_frame(3))), 3);
   EXPECT_THAT(gate.arrivals(), are({1, 3}));
@@ -212,7 +210,7 @@ TEST_F(InferenceSharing, AProfileIsPostedForEachInferenceWhileItIsAskedFor) {
                           HasSubstr("\"step\"")));
 }
 
-TEST_F(InferenceSharing, AFailedInferenceIsAnErrorThatNamesTheModel) {
+TEST_F(InferenceSharing, AnOperatorsFailureIsAnErrorWithItsOwnWords) {
   Hook failing{[](Hook*, float) { return "out of paper"; }};
   EXPECT_THAT(failure_of(hooked(failing)).text,
               AllOf(HasSubstr("model.onnx"), HasSubstr("out of paper")));
@@ -248,7 +246,7 @@ TEST_F(InferenceOverload, ALiveSourceLosesTheFramesThatWouldPileUp) {
   EXPECT_EQ(count_of(harness.element("net"), "dropped"), 7U);
 }
 
-TEST_F(InferenceOverload, AlsoThoseThatWouldPileUpBehindOneSlowInference) {
+TEST_F(InferenceOverload, ALiveSourceLosesTheSkippedFramesBehindOneSlowInference) {
   g_object_set(harness.element("net"), "inference-interval", 2, nullptr);
   harness.process(numbered_frame(1));
   harness.push(numbered_frame(2));

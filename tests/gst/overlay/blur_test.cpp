@@ -130,7 +130,7 @@ TEST(OverlayBlur, HidesEverythingWithoutARecentResult) {
   EXPECT_TRUE(video.hides({0, 0, 200, 100}));
 
   video.show({}, found({}));
-  flush(video.harness());
+  video.harness().flush();
   video.show({});
   EXPECT_TRUE(video.hides({0, 0, 200, 100}));
 }

@@ -48,7 +48,7 @@ TEST(OverlayComposition, ShowsTheSameDrawingAndLeavesThePixelsAlone) {
     EXPECT_THAT(composed(frame),
                 testing::Pointwise(is_about_equal(),
                                    bytes_of(drawn("qtiqnnoverlay", rgb_caps, results).get())));
-    flush(harness);
+    harness.flush();
   }
 }
 

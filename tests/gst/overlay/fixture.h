@@ -71,13 +71,4 @@ inline auto is_tinted(const Color& color, double opacity = 1) {
   return testing::ElementsAre(near(0), near(1), near(2));
 }
 
-inline void flush(Harness& harness) {
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
-  for (GstEvent* event : {gst_event_new_flush_start(), gst_event_new_flush_stop(TRUE),
-                          gst_event_new_segment(&segment)}) {
-    ASSERT_TRUE(harness.push(Owned<GstEvent>(event)));
-  }
-}
-
 }  // namespace qtiqnn::test

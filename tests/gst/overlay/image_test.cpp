@@ -38,7 +38,7 @@ TEST(ImageVideo, RepeatsItsLastImageOnASkippedFrameButNotAfterASeek) {
   const Owned<GstBuffer> first =
       harness.process(with(plain_frame(rgb_caps), image_over({0, 0, 1, 1})));
   EXPECT_EQ(bytes_of(harness.process(plain_frame(rgb_caps)).get()), bytes_of(first.get()));
-  flush(harness);
+  harness.flush();
   EXPECT_EQ(harness.push(plain_frame(rgb_caps)), GST_FLOW_OK);
   EXPECT_EQ(gst_harness_buffers_in_queue(harness.get()), 0U);
   EXPECT_TRUE(harness.warnings().empty());

@@ -1,4 +1,4 @@
-// Starts GStreamer before the first test of every program in this folder.
+// Starts GStreamer before the first test of every program that links the rig.
 
 #include <gst/gst.h>
 #include <gtest/gtest.h>

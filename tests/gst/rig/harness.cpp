@@ -49,6 +49,13 @@ bool Harness::push(Owned<GstEvent> event) const {
   return gst_harness_push_event(get(), event.release());
 }
 
+void Harness::flush() const {
+  const bool was_taken = push(Owned<GstEvent>(gst_event_new_flush_start())) &&
+                         push(Owned<GstEvent>(gst_event_new_flush_stop(TRUE))) &&
+                         push(new_segment());
+  if (!was_taken) throw std::runtime_error("the flush was refused");
+}
+
 Owned<GstBuffer> Harness::pull() {
   Owned<GstBuffer> buffer(gst_harness_pull(get()));
   if (!buffer) fail_with_errors("no buffer came out");
@@ -90,6 +97,12 @@ void Harness::fail_with_errors(const std::string& problem) {
   std::string text = problem;
   for (const BusReport& error : errors()) text += "\n" + error.element + ": " + error.text;
   throw std::runtime_error(text);
+}
+
+Owned<GstEvent> new_segment() {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  return Owned<GstEvent>(gst_event_new_segment(&segment));
 }
 
 }  // namespace qtiqnn::test

@@ -27,6 +27,8 @@ class Harness {
   void set_caps(const std::string& caps) const;
   GstFlowReturn push(Owned<GstBuffer> buffer) const;
   bool push(Owned<GstEvent> event) const;
+  /// Sends what a seek does: the start and the end of a flush, and a new segment.
+  void flush() const;
   /// Waits for the next buffer. None fails the test, with the bus's errors.
   Owned<GstBuffer> pull();
   /// Pushes one buffer, which must be accepted, and pulls one.
@@ -47,5 +49,7 @@ class Harness {
   std::vector<BusReport> warnings_;
   std::vector<Owned<GstMessage>> element_messages_;
 };
+
+Owned<GstEvent> new_segment();
 
 }  // namespace qtiqnn::test

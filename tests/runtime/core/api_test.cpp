@@ -91,9 +91,8 @@ TEST(Backend, RefusesWhatItDoesNotHave) {
   const Backend backend = must(Backend::open("auto"));
   EXPECT_EQ(backend.name(), "cpu");
   EXPECT_THAT(message_of(backend.create_context({.threads = -1})), HasSubstr("threads"));
-  const bool is_arm = supported_instruction_sets().front() == InstructionSet::neon;
-  const InstructionSet foreign = is_arm ? InstructionSet::avx2 : InstructionSet::neon;
-  EXPECT_EQ(code_of(backend.create_context({.instruction_set = foreign})), ErrorCode::unsupported);
+  EXPECT_EQ(code_of(backend.create_context({.instruction_set = foreign_set()})),
+            ErrorCode::unsupported);
   EXPECT_THAT(message_of(backend.load("/no/such.onnx")), HasSubstr("/no/such.onnx"));
 }
 

@@ -19,11 +19,6 @@ using testing::StartsWith;
 
 const ContextOptions strict{.compatibility = Compatibility::strict};
 
-InstructionSet foreign_set() {
-  return supported_instruction_sets().front() == InstructionSet::neon ? InstructionSet::avx2
-                                                                      : InstructionSet::neon;
-}
-
 Bytes convolved(const Context& context) {
   const Tensor output = must(must(context.graph()).execute({{"x", noise({1, 24, 24, 3})}}))[0];
   return {output.bytes().begin(), output.bytes().end()};

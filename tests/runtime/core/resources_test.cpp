@@ -1,6 +1,5 @@
 #include <qtiqnn/backend.h>
 #include <qtiqnn/graph_builder.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,16 +9,15 @@
 
 #include "tests/runtime/core/small_models.h"
 #include "tests/support/allocation_counter.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/samples.h"
 
 namespace qtiqnn::test {
 namespace {
 
+/// The builder, with its copy of the weights, is gone afterwards.
 Graph built(GraphBuilder builder, int threads) {
-  Context context = must(must(Backend::open("cpu")).create_context({.threads = threads}));
-  Graph graph = must(context.add_graph(must(builder.build())));
-  must(graph.finalize());
-  return graph;
+  return finalized(must(builder.build()), {.threads = threads});
 }
 
 /// Has fast layers, a layer with a temporary, and one that only the reference implements.
@@ -116,18 +114,11 @@ TEST(ThreadPool, StaysAwakeForAsLongAsTheProfileSays) {
   EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(1));
 }
 
-std::int64_t resident_bytes() {
-  std::int64_t size = 0;
-  std::int64_t resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * sysconf(_SC_PAGESIZE);
-}
-
 TEST(Finalize, LeavesOneCopyOfTheWeightsInTheProcess) {
   constexpr std::int64_t side = 1024;
   constexpr int layers = 8;
   constexpr double weight_bytes = layers * side * side * sizeof(float);
-  const std::int64_t before = resident_bytes();
+  const double before = resident_bytes();
 
   GraphBuilder builder("heavy");
   Value x = builder.add_input({.name = "x", .shape = {1, side}});

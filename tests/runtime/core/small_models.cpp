@@ -12,6 +12,14 @@ Tensor noise(const Shape& shape, unsigned seed) {
   return tensor;
 }
 
+InstructionSet foreign_set() {
+#ifdef __aarch64__
+  return InstructionSet::avx2;
+#else
+  return InstructionSet::neon;
+#endif
+}
+
 Backend cpu() {
   return must(Backend::open("cpu"));
 }

@@ -28,6 +28,9 @@ std::vector<T> values_of(const Tensor& tensor) {
 
 Tensor noise(const Shape& shape, unsigned seed = 1);
 
+/// One of another architecture.
+InstructionSet foreign_set();
+
 Backend cpu();
 Context new_context(const ContextOptions& options = {});
 /// Finalized, and savable.

@@ -65,11 +65,14 @@ void expect_close(const Tensor& actual, const Tensor& expected, bool in_halves) 
   const float* wanted = expected.values<float>().data();
   const float* got = actual.values<float>().data();
   float largest = 0;
-  for (std::size_t i = 0; i < count; ++i) largest = std::fmax(largest, std::fabs(wanted[i]));
+  for (std::size_t i = 0; i < count; ++i) {
+    // An infinite tolerance would let anything pass.
+    if (std::isfinite(wanted[i])) largest = std::fmax(largest, std::fabs(wanted[i]));
+  }
   // Each factor of a product in bf16 is off by up to 2^-9, and Winograd's transforms double that.
   const float tolerance = (in_halves ? 0x1p-7F : 2e-5F) * largest + 1e-7F;
   for (std::size_t i = 0; i < count; ++i) {
-    if (std::fabs(got[i] - wanted[i]) <= tolerance) continue;
+    if (got[i] == wanted[i] || std::fabs(got[i] - wanted[i]) <= tolerance) continue;
     FAIL() << "element " << i << " of " << actual.info().name << " "
            << to_string(actual.info().shape) << " is " << got[i] << ", not " << wanted[i];
   }

@@ -26,14 +26,19 @@ using testing::SizeIs;
 class PosedNpu : public testing::Test {
  protected:
   void SetUp() override {
-    qnn_faults_reset();
     setenv("QTIQNN_QNN_PATH", std::filesystem::path(QTIQNN_FAULTY).parent_path().c_str(), 1);
-    rules("htp arch=73 soc=43 vtcm=8; build id=v2.47.0.260601");
+    start_record();
   }
 
   void TearDown() override { EXPECT_EQ(qnn_faults_live(nullptr), 0U) << qnn_faults_record(); }
 
   static void rules(const std::string& text) { ASSERT_TRUE(qnn_faults_add(text.c_str())); }
+
+  /// Forgets the calls and the test's own rules so far.
+  static void start_record() {
+    qnn_faults_reset();
+    rules("htp arch=73 soc=43 vtcm=8; build id=v2.47.0.260601");
+  }
 
   Result<Backend> open(std::string_view name) {
     const auto keep = [this](LogLevel level, std::string_view line) {

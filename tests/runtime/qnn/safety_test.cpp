@@ -88,12 +88,6 @@ class Safety : public PosedNpu {
     return {{"cpu", for_cpu(model)}, {"htp", for_npu(model)}};
   }
 
-  /// Forgets the calls so far.
-  static void start_record() {
-    qnn_faults_reset();
-    rules("htp arch=73 soc=43 vtcm=8; build id=v2.47.0.260601");
-  }
-
   static std::vector<std::string> functions_called() {
     std::vector<std::string> names;
     std::istringstream record(qnn_faults_record());
@@ -185,13 +179,8 @@ TEST_F(Safety, TheBinaryIsForThisVeryDevice) {
 
 TEST_F(Safety, WeightsAreNeverPackedAgain) {
   const std::string path = folder.path("other.qctx");
-#ifdef __aarch64__
-  constexpr InstructionSet other = InstructionSet::avx2;
-#else
-  constexpr InstructionSet other = InstructionSet::neon;
-#endif
   must(context_of({small_model()})
-           .save(path, {.targets = {{other}}, .known_answers = answers_to()}));
+           .save(path, {.targets = {{foreign_set()}}, .known_answers = answers_to()}));
   EXPECT_EQ(run(must(cpu().load(path))), small_result);
   EXPECT_THAT(message_of(safe("cpu").load(path)),
               HasSubstr("the same kernels, precision and build"));
@@ -353,7 +342,7 @@ TEST_F(Safety, OnlyListedCallsAreMade) {
   std::vector<std::string> called = functions_called();
   EXPECT_EQ(std::ranges::count(called, "graph_execute"), 3);
   EXPECT_EQ(std::ranges::count(called, "memory_register"), 1);
-  // Those two are FastRPC's.
+  // The remote_ calls are FastRPC's, and no part of QNN.
   std::erase_if(called, [&](const std::string& name) {
     return listed.contains(name) || name.starts_with("remote_");
   });

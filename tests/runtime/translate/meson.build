@@ -3,7 +3,7 @@ test(
   executable(
     'translate-test',
     files('translate_test.cpp'),
-    dependencies: [runtime_internal_dep, test_support_dep],
+    dependencies: graph_support_dep,
     override_options: test_options,
   ),
   protocol: 'gtest',

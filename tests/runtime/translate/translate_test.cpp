@@ -6,8 +6,9 @@
 #include <random>
 #include <set>
 
+#include "runtime/graph/operator_list.h"
 #include "runtime/qnn/translate/decomposition.h"
-#include "runtime/reference/reference.h"
+#include "tests/support/reference_graph.h"
 #include "tests/support/results.h"
 
 namespace qtiqnn::test {
@@ -79,19 +80,9 @@ std::vector<std::string> types_of(const OpGraph& graph) {
 }
 
 std::vector<float> results_of(const GraphForm& graph, const std::vector<Tensor>& sample) {
-  std::vector<Tensor> values(graph.tensor_count());
-  for (TensorId id = 0; id < graph.tensor_count(); ++id) values[id] = graph.constant(id);
-  for (std::size_t i = 0; i < sample.size(); ++i) values[graph.inputs()[i]] = sample[i];
-  for (const Node& node : graph.nodes()) {
-    std::vector<Tensor> inputs;
-    inputs.reserve(node.inputs.size());
-    for (const TensorId id : node.inputs) inputs.push_back(values[id]);
-    for (std::size_t i = 0; const Tensor& value : must(reference::evaluate(node.op, inputs)))
-      values[node.outputs[i++]] = value;
-  }
   std::vector<float> results;
-  for (const GraphOutput& output : graph.outputs()) {
-    const Tensor real = must(convert(values[output.tensor], DataType::float32));
+  for (const Tensor& output : run_reference(graph, sample)) {
+    const Tensor real = must(convert(output, DataType::float32));
     results.insert(results.end(), real.values<float>().begin(), real.values<float>().end());
   }
   return results;
