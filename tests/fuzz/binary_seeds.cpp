@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "runtime/base/shared_bytes.h"
+#include "runtime/binary/safety_record.h"
 #include "tests/fuzz/trial.h"
 #include "tests/fuzz/updatable_context.h"
 #include "tests/support/results.h"
@@ -34,6 +35,10 @@ void write_sections(const fs::path& folder) {
   const auto zeros = [](DataType type, Shape shape) {
     return must(Tensor::allocate({.type = type, .shape = std::move(shape)}));
   };
+  const Tensor answer = zeros(DataType::float32, {2});
+  const binary::SafetyRecord record{"graph", {{{.type = "Relu"}}}, {answer}, {answer}, 0.5};
+  write_seed(folder / "qctx/record", must(binary::safety_file({}, {record})));
+
   must(must(context.graph("bytes"))
            .update_tensors({{"w", zeros(DataType::int8, {3, 3, 4, 2}), {{{3, 4}, {0, 1}, 3}}},
                             {"x", {}, Quantization{{0.125}, {128}}},

@@ -10,6 +10,7 @@
 #include "tests/fuzz/targets.h"
 #include "tests/fuzz/trial.h"
 #include "tests/fuzz/updatable_context.h"
+#include "tests/support/temporary_folder.h"
 
 namespace qtiqnn::fuzz {
 namespace {
@@ -55,11 +56,18 @@ Status run_known_answer_tests(std::string_view file, const Context& context) {
   return {};
 }
 
+void run_safety_file(std::string_view file) {
+  static const test::TemporaryFolder folder;
+  if (binary::read_safety_file(folder.write("record", file), binary::ByteSource::copying({})))
+    count_completion();
+}
+
 }  // namespace
 
 void run_context_binary(std::string_view input) {
   Trial trial(input);
   const std::string file = with_checksums(input);
+  if (file.starts_with(binary::safety_file_kind.magic)) run_safety_file(file);
   if (!file.starts_with(binary::context_file_kind.magic)) return;
   const Result<Context> context =
       cpu_backend().load_binary(bytes_of(file), trial.context_options());

@@ -14,8 +14,8 @@ from pathlib import Path
 from tests.fuzz.seeds import LONGEST, write_seeds
 
 TARGETS = (
-    *("onnx", "tflite", "safetensors", "qctx", "section"),
-    *("description", "labels", "input-list", "pipeline", "decoder"),
+    *("onnx", "epcontext", "tflite", "safetensors", "qctx", "section"),
+    *("description", "labels", "input-list", "pipeline", "settings", "decoder"),
 )
 KEPT_FINDINGS = Path(__file__).parent / "findings"
 

@@ -12,9 +12,11 @@ fuzz_targets_dep = declare_dependency(
       'fuzz-targets',
       files(
         'binary_targets.cpp',
+        'ep_context_target.cpp',
         'model_targets.cpp',
         'pipeline_target.cpp',
         'sections.cpp',
+        'settings_target.cpp',
         'targets.cpp',
         'text_targets.cpp',
         'trial.cpp',

@@ -64,7 +64,10 @@ void run_model(std::string_view input) {
   if (!source) return;
   Result<LoadedModel> model = load(*source, *source->description(), trial.one_in(4), trial);
   if (!model) model = load(*source, {}, false, trial);
-  if (model) trial.execute(model->context);
+  if (!model) return;
+  trial.execute(model->context);
+  if (!trial.one_in(2)) return;
+  if (const Result<Model> imported = Model::load(bytes_of(input))) trial.translate(*imported);
 }
 
 void run_hub_folder(std::string_view input) {

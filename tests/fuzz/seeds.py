@@ -70,6 +70,34 @@ def onnx_models():
         yield folder.name, conformance_case(folder)
 
 
+def ep_context_seeds():
+    """tests/fuzz/ep_context_target.cpp says what stands for a binary."""
+
+    def context(name, given, made, **attributes):
+        attributes |= {"source": "QNN", "partition_name": name}
+        return onnx.helper.make_node("EPContext", given, made, name, **attributes)
+
+    plain = onnx.helper.make_node
+    forms = {
+        "beside": [context("g", ["x"], ["y"], ep_cache_context="beside.bin", embed_mode=0)],
+        "quantized": [
+            plain("QuantizeLinear", ["x", "scale"], ["x/q"]),
+            context("g", ["x/q"], ["y/q"], ep_cache_context="g <x_q >y_q"),
+            plain("DequantizeLinear", ["y/q", "scale"], ["y"]),
+        ],
+        "chain": [
+            context("g", ["x"], ["a", "b"], ep_cache_context="g <x >b >a\nh <a <b <x >y"),
+            context("h", ["a", "b", "x"], ["y"], main_context=0),
+        ],
+    }
+    x, y = (
+        [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [2])] for name in "xy"
+    )
+    for name, nodes in forms.items():
+        model = onnx.helper.make_model(onnx.helper.make_graph(nodes, name, x, y))
+        yield name, model.SerializeToString()
+
+
 def mediapipe_operators():
     def floats(*shape):
         return data(*shape, within=(0, 3))
@@ -159,6 +187,7 @@ def write_seeds(folder, build):
     """Fills a folder in `folder` for each target."""
     seeds = {
         "onnx": ((name, model.SerializeToString()) for name, model in onnx_models()),
+        "epcontext": ep_context_seeds(),
         "tflite": tflite_seeds(),
         "safetensors": safetensors_seeds(),
     } | {target: enumerate(texts) for target, texts in text_seeds.BY_TARGET.items()}

@@ -22,6 +22,7 @@ int completions() {
 const Target& target_named(std::string_view name) {
   static constexpr Target targets[] = {
       {"onnx", run_model, Syntax::protobuf},
+      {"epcontext", run_ep_context, Syntax::protobuf},
       {"tflite", run_model},
       {"safetensors", run_hub_folder},
       {"qctx", run_context_binary, Syntax::container},
@@ -30,6 +31,7 @@ const Target& target_named(std::string_view name) {
       {"labels", run_labels},
       {"input-list", run_input_list},
       {"pipeline", run_pipeline},
+      {"settings", run_settings},
       {"decoder", run_decoder},
   };
   const auto* found = std::ranges::find(targets, name, &Target::name);

@@ -24,10 +24,14 @@ int completions();
 
 // The input is a file of the format.
 void run_model(std::string_view input);
+void run_ep_context(std::string_view input);
+/// Or the safety record of an empty QNN context binary.
 void run_context_binary(std::string_view input);
 void run_section(std::string_view input);
 void run_labels(std::string_view input);
 void run_input_list(std::string_view input);
+/// The quantiser's overrides, or a backend's config.
+void run_settings(std::string_view input);
 
 // The input is several files, with `part_separator` between them.
 inline constexpr std::string_view part_separator = "\n=====\n";

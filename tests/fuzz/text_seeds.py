@@ -91,6 +91,19 @@ compositor name=mix ! bin.( queue ! tee name=t ) t. : fakesink dump="${a} \\" \\
 """,
 ]
 
+SETTINGS = [
+    """{"activation_encodings": {"x": [{"bitwidth": 8, "min": -1, "max": 2.5}],
+ "sums": [{"bitwidth": 16, "is_symmetric": "True", "scale": 0.01, "offset": -32768}],
+ "y": [{"dtype": "float"}]}}""",
+    """{"param_encodings": {"b": [{"bitwidth": 32}], "v": [{"bitwidth": 4, "is_symmetric": false}],
+ "w": [{"bitwidth": 8, "min": -2, "max": 2}, {"bitwidth": 8, "scale": 0.5, "offset": -3}]}}""",
+    """{"graphs": [{"graph_names": ["main"], "vtcm_mb": 2, "O": 3, "finalize_config": {"P": 1}}],
+ "devices": [{"soc_id": 35, "dsp_arch": "v68", "pd_session": "unsigned",
+   "cores": [{"core_id": 0, "perf_profile": "burst", "rpc_control_latency": 100}]}]}""",
+    """{"backend_extensions": {"config_file_path": "{\\"async\\": false}"}, // A comment
+ "context_configs": {"context_priority": "high"}, "context": {"weight_sharing_enabled": true}}""",
+]
+
 # For an input of 64x64, whose three grids have 84 cells. A name may stand before a shape.
 OUTPUTS = {
     "yolov8": ["6 84", "84 4, 84 3"],
@@ -149,5 +162,6 @@ BY_TARGET = {
     "labels": LABELS,
     "input-list": INPUT_LISTS,
     "pipeline": PIPELINES,
+    "settings": SETTINGS,
     "decoder": list(decoder_seeds()),
 }

@@ -1,8 +1,13 @@
 #include "tests/fuzz/trial.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "runtime/base/checksum.h"
+#include "runtime/base/internals.h"
+#include "runtime/graph/graph_source.h"
+#include "runtime/qnn/translate/translate.h"
+#include "runtime/quantizer/quantizer.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/results.h"
 
@@ -61,6 +66,28 @@ void Trial::execute(const Context& context) {
     for (const Tensor& input : *inputs) fill(input);
     if (graph.execute(*inputs, *outputs)) count_completion();
   }
+}
+
+void Trial::translate(Model model) {
+  const auto load = [&](std::size_t /*index*/) -> Result<std::vector<Tensor>> {
+    std::vector<Tensor> inputs;
+    for (const TensorInfo& info : model.inputs()) {
+      Tensor input = QTIQNN_TRY(Tensor::allocate(info));
+      fill(inputs.emplace_back(std::move(input)));
+    }
+    return inputs;
+  };
+  if (one_in(4)) {
+    const quantizer::Scheme scheme{
+        .activation_bits = one_in(2) ? 8 : 16, .equalize = one_in(2), .correct_biases = one_in(2)};
+    const auto quantized = quantizer::quantize(model, {1, load}, {.scheme = scheme, .threads = 1});
+    if (quantized) model = quantized->model;
+  }
+  // The first has no floats, and the last no fixed point.
+  constexpr qnn::Dialect dialects[] = {
+      {qnn::abi::BackendId::htp, 68}, {qnn::abi::BackendId::htp, 73}, {qnn::abi::BackendId::gpu}};
+  std::ignore =
+      qnn::translate(Internals::state(model)->form, dialects[random_() % std::size(dialects)]);
 }
 
 }  // namespace qtiqnn::fuzz

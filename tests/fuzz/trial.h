@@ -32,6 +32,9 @@ class Trial {
   /// Each graph once.
   void execute(const Context& context);
 
+  /// The way to an NPU, as far as it is ours: quantising at times, and translating.
+  void translate(Model model);
+
  private:
   std::minstd_rand random_;
 };
