@@ -14,6 +14,7 @@ from tests.tflite_models import Model, constant, data, op, table
 
 MIB = 1 << 20
 GIB = 1 << 30
+ASAN_CAP = {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":max_allocation_size_mb=1024"}
 
 
 def cap():
@@ -32,7 +33,7 @@ def refusal(qtiqnn, tmp_path):
         if isinstance(model, bytes):
             (tmp_path / "model").write_bytes(model)
             model = tmp_path / "model"
-        done = qtiqnn(*command, model, *flags, check=False, preexec_fn=cap)
+        done = qtiqnn(*command, model, *flags, check=False, env=ASAN_CAP, preexec_fn=cap)
         assert done.returncode == 1, done.stderr
         assert len(done.stderr) < 20_000
         return done.stderr
@@ -201,6 +202,11 @@ def test_a_sparse_tflite_tensor_with_no_data(refusal):
     assert "damaged" in refusal(Model(op("ADD", data(1), op("CAST", weights))).content())
 
 
+def test_a_zero_point_far_outside_its_type(refusal):
+    wild = data(1, dtype=np.uint8, scale=1, zero_point=(1 << 22) + 1)
+    assert "zero points within 4194304 of 0" in refusal(Model(op("DEQUANTIZE", wild)).content())
+
+
 def test_options_of_a_custom_tflite_operator(refusal):
     boxes = op("TFLite_Detection_PostProcess", *[data(1, 1, 4)] * 3, using=bytes(32769))
     assert "the limit is 32768" in refusal(Model(boxes).content())
@@ -278,3 +284,9 @@ def test_hub_folders(config, header_size, message, refusal, tmp_path):
     (tmp_path / "config.json").write_text(config())
     sparse_file(tmp_path / "model.safetensors", 5 * MIB, struct.pack("<Q", header_size) + b"{}")
     assert message in refusal(tmp_path)
+
+
+def test_size_of_a_safetensors_file(refusal, tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "resnet"}')
+    sparse_file(tmp_path / "model.safetensors", 16 * GIB + 1, struct.pack("<Q", 2) + b"{}")
+    assert "the limit for such a file is 16384 MiB" in refusal(tmp_path)

@@ -119,6 +119,12 @@ Status validate(const TensorInfo& info) {
   if (!std::ranges::all_of(scales, [](float scale) { return std::isfinite(scale) && scale > 0; })) {
     return wrong("needs scales that are finite and above 0");
   }
+  // So that one can be negated, and a byte's be scaled to 16 bits.
+  const std::int64_t farthest = size_of(info.type) < 4 ? 1 << 22 : INT32_MAX;
+  for (const std::int64_t zero_point : zero_points) {
+    if (std::abs(zero_point) > farthest)
+      return wrong(fmt::format("needs zero points within {} of 0, not {}", farthest, zero_point));
+  }
   return {};
 }
 
