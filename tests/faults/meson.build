@@ -12,7 +12,7 @@ test(
   'faults',
   executable(
     'faults-test',
-    files('injection.cpp', 'c_api_test.cpp', 'elements_test.cpp'),
+    files('injection.cpp', 'c_api_test.cpp', 'elements_test.cpp', 'parameter_test.cpp'),
     dependencies: [capi_dep, gst_rig_dep, threads_dep, dl_dep],
     override_options: test_options,
   ),

@@ -12,7 +12,7 @@ import pytest
 from onnx import helper
 
 from tests.preloading import preloaded
-from tests.tools.small_models import save, tensor, write_raw
+from tests.small_models import save, tensor, write_raw
 
 CAUSES = {
     "space": ["No space left on device"],
@@ -107,7 +107,7 @@ def test_a_descriptor_that_is_lacking_only_for_a_moment_changes_no_result(job):
     job.sweep("descriptors")
 
 
-# The others can meet the limits of nlohmann/json and libstdc++ that docs/faults.md names.
+# The others can meet the limit of nlohmann/json that docs/faults.md names.
 @pytest.mark.parametrize("job", ["compile", "run"], indirect=True)
 def test_memory_that_runs_out_keeps_every_earlier_file(job):
     job.sweep("memory", "lasting", step=151)
