@@ -5,7 +5,7 @@
 namespace qtiqnn::capi {
 namespace {
 
-const qtiqnn_error_v1 error_table{sizeof(error_table), qtiqnn_get_interface, last_message};
+const qtiqnn_last_error_v1 error_table{sizeof(error_table), qtiqnn_get_interface, last_message};
 
 // In the order of their ids, from 1.
 constexpr std::array<const void*, QTIQNN_RESULTS_V1> tables{

@@ -16,7 +16,7 @@ static void fail(const char* message) {
 }
 
 static void check(qtiqnn_status status) {
-  const qtiqnn_error_v1* error = qtiqnn_get_interface(QTIQNN_ERROR_V1);
+  const qtiqnn_last_error_v1* error = qtiqnn_get_interface(QTIQNN_LAST_ERROR_V1);
   if (status != QTIQNN_SUCCESS) fail(error->get_message());
 }
 

@@ -13,8 +13,8 @@ using testing::HasSubstr;
 using testing::StrEq;
 
 TEST(Tables, StartWithTheirSizeAndHaveEveryFunction) {
-  for (qtiqnn_interface_id id = QTIQNN_ERROR_V1; id <= QTIQNN_RESULTS_V1; ++id) {
-    const auto& start = table<qtiqnn_error_v1>(id);
+  for (qtiqnn_interface_id id = QTIQNN_LAST_ERROR_V1; id <= QTIQNN_RESULTS_V1; ++id) {
+    const auto& start = table<qtiqnn_last_error_v1>(id);
     EXPECT_EQ(start.get_interface(id), &start);
     std::vector<std::uintptr_t> words(start.size / sizeof(std::uintptr_t));
     std::memcpy(words.data(), &start, start.size);

@@ -23,7 +23,7 @@ const Table& table(qtiqnn_interface_id id) {
 }
 
 inline std::string message() {
-  return table<qtiqnn_error_v1>(QTIQNN_ERROR_V1).get_message();
+  return table<qtiqnn_last_error_v1>(QTIQNN_LAST_ERROR_V1).get_message();
 }
 
 inline void ok(qtiqnn_status status) {

@@ -83,7 +83,7 @@ class Classification {
 
   const qtiqnn_backend_v1& backends_ = table<qtiqnn_backend_v1>(QTIQNN_BACKEND_V1);
   const qtiqnn_decoder_v1& decoders_ = table<qtiqnn_decoder_v1>(QTIQNN_DECODER_V1);
-  const qtiqnn_error_v1& errors_ = table<qtiqnn_error_v1>(QTIQNN_ERROR_V1);
+  const qtiqnn_last_error_v1& errors_ = table<qtiqnn_last_error_v1>(QTIQNN_LAST_ERROR_V1);
   const qtiqnn_graph_v1& graphs_ = table<qtiqnn_graph_v1>(QTIQNN_GRAPH_V1);
   const qtiqnn_model_v1& models_ = table<qtiqnn_model_v1>(QTIQNN_MODEL_V1);
   const qtiqnn_preprocessor_v1& preprocessors_ =

@@ -43,7 +43,7 @@ typedef struct qtiqnn_tensor_object* qtiqnn_tensor;
 /// Each is the table of the same name in lower case, as in `qtiqnn_backend_v1`.
 typedef int32_t qtiqnn_interface_id;
 enum {
-  QTIQNN_ERROR_V1 = 1,
+  QTIQNN_LAST_ERROR_V1 = 1,
   QTIQNN_BACKEND_V1 = 2,
   QTIQNN_DEVICE_V1 = 3,
   QTIQNN_CONTEXT_V1 = 4,
@@ -70,13 +70,13 @@ typedef const void* (*qtiqnn_get_interface_fn)(qtiqnn_interface_id id);
 /// A table that lasts as long as the library, or NULL for an id that this release does not have.
 __attribute__((visibility("default"))) const void* qtiqnn_get_interface(qtiqnn_interface_id id);
 
-typedef struct qtiqnn_error_v1 {
+typedef struct qtiqnn_last_error_v1 {
   uint64_t size;
   qtiqnn_get_interface_fn get_interface;
 
   /// The sentence about this thread's last failure, or "". It lasts until the next.
   const char* (*get_message)(void);
-} qtiqnn_error_v1;
+} qtiqnn_last_error_v1;
 
 typedef int32_t qtiqnn_priority;
 enum {
