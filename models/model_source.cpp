@@ -36,9 +36,7 @@ constexpr std::string_view elf_magic = "\177ELF";
 
 /// Enough to tell its format.
 Result<std::string> start_of(const std::string& path) {
-  const InputFile file = QTIQNN_TRY(InputFile::open(path));
-  std::string start(std::min(file.size(), download_check_size), '\0');
-  QTIQNN_TRY(file.read(0, std::as_writable_bytes(std::span(start))));
+  std::string start = QTIQNN_TRY(QTIQNN_TRY(InputFile::open(path)).text(0, download_check_size));
   QTIQNN_TRY(about(path, check_download(start)));
   return start;
 }
@@ -321,7 +319,7 @@ Result<std::vector<ModelSignature>> ModelSource::inspect_all() const {
   if (content_) return Model::inspect(*content_, system_library_);
   if (config_path_.empty()) return Model::inspect(path_, system_library_);
   const HubConfig hub = QTIQNN_TRY(read_hub_config(config_path_));
-  const Safetensors weights = QTIQNN_TRY(about(path_, Safetensors::open(path_)));
+  const Safetensors weights = QTIQNN_TRY(Safetensors::open(path_));
   const auto read = [&](const auto& network) { return signature_of(network, weights); };
   ModelSignature signature = QTIQNN_TRY(about(path_, std::visit(read, hub.network)));
   signature.format = "safetensors";
@@ -366,7 +364,7 @@ Result<Model> ModelSource::load(const ModelSignature& signature,
   }
 
   const HubConfig hub = QTIQNN_TRY(read_hub_config(config_path_));
-  const Safetensors weights = QTIQNN_TRY(about(path_, Safetensors::open(path_)));
+  const Safetensors weights = QTIQNN_TRY(Safetensors::open(path_));
   // A hub's network has one input, whose size is always free.
   const Shape& shape = options.input_shapes.begin()->second;
   const auto build = [&](const auto& network) { return compose(network, weights, shape); };

@@ -11,8 +11,7 @@
 namespace qtiqnn {
 
 Result<std::string> read_plain_text(const std::string& path, std::size_t largest) {
-  QTIQNN_TRY(InputFile::open(path, largest));
-  return about(path, as_plain_text(QTIQNN_TRY(read_text_file(path))));
+  return about(path, as_plain_text(QTIQNN_TRY(read_text_file(path, largest))));
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -1,13 +1,10 @@
 #include "models/safetensors.h"
 
-#include <sys/stat.h>
-
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <cstring>
 #include <nlohmann/json.hpp>
-#include <system_error>
+#include <optional>
 
 #include "runtime/base/errors.h"
 #include "runtime/base/limits.h"
@@ -22,9 +19,13 @@ static_assert(std::endian::native == std::endian::little, "the format is little-
 /// The format's own limit.
 constexpr std::uint64_t largest_header = 100'000'000;
 
-Error system_failure() {
-  return fail(errno == ENOENT ? ErrorCode::not_found : ErrorCode::io, "{}",
-              std::generic_category().message(errno));
+/// Nothing for a file of another format.
+std::optional<std::uint64_t> header_size_of(const InputFile& file) {
+  std::uint64_t size = 0;
+  const Result<std::string> start = file.text(0, sizeof size + 1);
+  if (!start || start->size() <= sizeof size || start->back() != '{') return std::nullopt;
+  std::memcpy(&size, start->data(), sizeof size);
+  return size <= largest_header ? std::optional(size) : std::nullopt;
 }
 
 bool is_list_of_sizes(const Json& value) {
@@ -62,61 +63,49 @@ void widen_bfloat16(std::span<std::byte> memory) {
   }
 }
 
-bool is_regular_file(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-}
-
 }  // namespace
 
 bool Safetensors::recognises(const std::string& path) {
-  if (!is_regular_file(path)) return false;
-  const std::unique_ptr<std::FILE, Closer> file(std::fopen(path.c_str(), "rbe"));
-  std::uint64_t header_size = 0;
-  return file && std::fread(&header_size, sizeof header_size, 1, file.get()) == 1 &&
-         header_size <= largest_header && std::fgetc(file.get()) == '{';
+  const Result<InputFile> file = InputFile::open(path);
+  return file && header_size_of(*file);
 }
 
 Result<Safetensors> Safetensors::open(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return system_failure();
-  if (!S_ISREG(status.st_mode)) return fail(ErrorCode::io, "it is not a regular file");
-  if (status.st_size == 0) return fail(ErrorCode::invalid_model, "it is empty");
-  Safetensors result;
-  result.file_.reset(std::fopen(path.c_str(), "rbe"));
-  if (!result.file_) return system_failure();
-  if (!recognises(path)) {
+  Safetensors weights(QTIQNN_TRY(InputFile::open(path, limits::largest_file)));
+  QTIQNN_TRY(about(path, weights.read_header()));
+  return weights;
+}
+
+Status Safetensors::read_header() {
+  if (file_.size() == 0) return fail(ErrorCode::invalid_model, "it is empty");
+  const std::optional<std::uint64_t> header_size = header_size_of(file_);
+  if (!header_size) {
     return fail(ErrorCode::invalid_model,
                 "it is not a safetensors file; if it came from a Git clone, run git lfs pull");
   }
-
-  std::uint64_t header_size = 0;
-  QTIQNN_TRY(result.read_at(0, std::as_writable_bytes(std::span(&header_size, 1))));
-  const std::uint64_t data_offset = sizeof header_size + header_size;
-  if (data_offset > static_cast<std::uint64_t>(status.st_size)) {
+  const std::uint64_t data_offset = sizeof(std::uint64_t) + *header_size;
+  if (data_offset > file_.size())
     return fail(ErrorCode::invalid_model, "it is truncated within its header; download it again");
-  }
-  if (header_size > limits::largest_document) {
+  if (*header_size > limits::largest_document) {
     return fail(ErrorCode::unsupported, "its header has {} bytes, and the limit is {} MiB",
-                header_size, limits::largest_document / limits::mib);
+                *header_size, limits::largest_document / limits::mib);
   }
-  std::string text(header_size, '\0');
-  QTIQNN_TRY(result.read_at(sizeof header_size, std::as_writable_bytes(std::span(text))));
+  const std::string text = QTIQNN_TRY(file_.text(sizeof(std::uint64_t), *header_size));
   Json header = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!header.is_object()) return fail(ErrorCode::invalid_model, "its header is not valid JSON");
 
   for (auto& [name, json] : header.get_ref<Json::object_t&>()) {
     if (name != "__metadata__") {
-      Result<Entry> entry = parse_entry(json, data_offset, status.st_size);
+      Result<Entry> entry = parse_entry(json, data_offset, file_.size());
       if (!entry) return about(fmt::format("tensor \"{}\"", name), entry.error());
-      result.entries_.emplace(name, *std::move(entry));
+      entries_.emplace(name, *std::move(entry));
     } else if (json.is_object()) {
       for (const auto& [key, value] : json.get_ref<Json::object_t&>()) {
-        if (value.is_string()) result.metadata_.emplace(key, value.get<std::string>());
+        if (value.is_string()) metadata_.emplace(key, value.get<std::string>());
       }
     }
   }
-  return result;
+  return {};
 }
 
 Result<Safetensors::Entry> Safetensors::find(const std::string& name) const {
@@ -148,17 +137,9 @@ Result<Tensor> Safetensors::read(const std::string& name) const {
                 name, entry.type, to_string(entry.shape), entry.size);
   }
   Tensor tensor = QTIQNN_TRY(Tensor::allocate(info));
-  QTIQNN_TRY(read_at(entry.offset, tensor.bytes().first(entry.size)));
+  QTIQNN_TRY(file_.read(entry.offset, tensor.bytes().first(entry.size)));
   if (is_bfloat16) widen_bfloat16(tensor.bytes());
   return tensor;
-}
-
-Status Safetensors::read_at(std::uint64_t offset, std::span<std::byte> destination) const {
-  if (destination.empty()) return {};
-  if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0) return system_failure();
-  if (std::fread(destination.data(), destination.size(), 1, file_.get()) == 1) return {};
-  if (std::ferror(file_.get()) != 0) return system_failure();
-  return fail(ErrorCode::io, "it shrank while it was being read");
 }
 
 }  // namespace qtiqnn

@@ -4,14 +4,15 @@
 #include <qtiqnn/tensor.h>
 
 #include <cstdint>
-#include <cstdio>
 #include <map>
-#include <memory>
 #include <string>
+#include <utility>
+
+#include "runtime/base/read_file.h"
 
 namespace qtiqnn {
 
-/// An open file of named weights. Errors leave it to the caller to name the file.
+/// An open file of named weights. The caller names the file in an error of `length` or `read`.
 ///
 /// Each tensor is read straight into memory of its own. Published files often have their data at
 /// an odd offset, and in one shared block a bias that a backend keeps would keep all the rest.
@@ -45,15 +46,11 @@ class Safetensors {
   Result<Tensor> read(const std::string& name) const;
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  Safetensors() = default;
+  explicit Safetensors(InputFile file) : file_(std::move(file)) {}
+  Status read_header();
   Result<Entry> find(const std::string& name) const;
-  Status read_at(std::uint64_t offset, std::span<std::byte> destination) const;
 
-  std::unique_ptr<std::FILE, Closer> file_;
+  InputFile file_;
   std::map<std::string, Entry> entries_;
   std::map<std::string, std::string> metadata_;
 };

@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
 #include "runtime/base/errors.h"
-#include "runtime/base/limits.h"
 
 namespace qtiqnn {
 namespace {
@@ -57,6 +57,12 @@ Status InputFile::read(std::size_t offset, std::span<std::byte> target) const {
   return {};
 }
 
+Result<std::string> InputFile::text(std::size_t offset, std::size_t count) const {
+  std::string text(std::min(count, size_ - std::min(offset, size_)), '\0');
+  QTIQNN_TRY(read(offset, std::as_writable_bytes(std::span(text))));
+  return text;
+}
+
 Result<SharedBytes> InputFile::map() const {
   if (size_ == 0) return SharedBytes{};
   return about(path_, map_descriptor(fd_.get(), size_, false));
@@ -69,9 +75,9 @@ Result<AlignedMemory> read_file(const std::string& path) {
   return content;
 }
 
-Result<std::string> read_text_file(const std::string& path) {
-  const AlignedMemory content = QTIQNN_TRY(read_file(path));
-  return std::string(as_text(content.bytes()));
+Result<std::string> read_text_file(const std::string& path, std::size_t largest) {
+  const InputFile file = QTIQNN_TRY(InputFile::open(path, largest));
+  return file.text(0, file.size());
 }
 
 Result<SharedBytes> map_descriptor(int fd, std::size_t size, bool writable) {

@@ -9,6 +9,7 @@
 
 #include "runtime/base/aligned_memory.h"
 #include "runtime/base/file_descriptor.h"
+#include "runtime/base/limits.h"
 #include "runtime/base/shared_bytes.h"
 
 namespace qtiqnn {
@@ -23,6 +24,8 @@ class InputFile {
 
   /// Fills all of `target`.
   Status read(std::size_t offset, std::span<std::byte> target) const;
+  /// Up to `count` bytes, and fewer only at the file's end.
+  Result<std::string> text(std::size_t offset, std::size_t count) const;
 
   /// Read-only. A mapped file that someone overwrites kills the process, so map only a file that
   /// is ours, or that the user has vouched for.
@@ -40,7 +43,8 @@ class InputFile {
 Result<AlignedMemory> read_file(const std::string& path);
 
 /// The same, as a string of the file's bytes.
-Result<std::string> read_text_file(const std::string& path);
+Result<std::string> read_text_file(const std::string& path,
+                                   std::size_t largest = limits::largest_file);
 
 /// The first `size` bytes behind a descriptor, shared with whoever else maps them.
 Result<SharedBytes> map_descriptor(int fd, std::size_t size, bool writable);

@@ -64,8 +64,8 @@ class ConfigReader {
     const std::size_t first = config.find_first_not_of(" \t\r\n");
     const bool is_inline = first != std::string::npos && config[first] == '{';
     const std::string subject = is_inline ? "the backend's config" : config;
-    if (!is_inline) QTIQNN_TRY(InputFile::open(config, limits::largest_text));
-    const std::string bytes = is_inline ? config : QTIQNN_TRY(read_text_file(config));
+    const std::string bytes =
+        is_inline ? config : QTIQNN_TRY(read_text_file(config, limits::largest_text));
     const std::string text = QTIQNN_TRY(about(subject, as_plain_text(bytes)));
     const JsonText file =
         QTIQNN_TRY(about(subject, JsonText::parse(text, ErrorCode::invalid_config)));
