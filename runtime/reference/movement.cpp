@@ -30,15 +30,6 @@ Kernel transposed(DataType type, const Shape& shape, const Integers& permutation
   return copy_view(type, result, from);
 }
 
-/// The index within `length` whose element is repeated at `index`, outside.
-std::int64_t padding_source(ops::PadMode mode, std::int64_t index, std::int64_t length) {
-  if (mode == ops::PadMode::edge || length == 1)
-    return std::clamp<std::int64_t>(index, 0, length - 1);
-  const std::int64_t period = mode == ops::PadMode::wrap ? length : 2 * (length - 1);
-  const std::int64_t phase = (index % period + period) % period;
-  return phase < length ? phase : period - phase;
-}
-
 /// Fills the padding of one axis from the rest of the same tensor.
 struct Border {
   AroundAxis around;
@@ -61,7 +52,7 @@ std::vector<Border> borders_of(const ops::Pad& op, const Shape& shape, const Sha
     const std::int64_t before = op.before[axis];
     for (std::int64_t i = -before; i < padded[axis] - before; ++i) {
       if (i >= 0 && i < shape[axis]) continue;
-      border.copies.push_back({before + i, before + padding_source(op.mode, i, shape[axis])});
+      border.copies.push_back({before + i, before + op.source_of(i, shape[axis])});
     }
     if (!border.copies.empty()) borders.push_back(std::move(border));
   }

@@ -106,6 +106,13 @@ Inferred Broadcast::infer(InputInfos inputs) const {
   return moved(inputs[0], shape);
 }
 
+std::int64_t Pad::source_of(std::int64_t index, std::int64_t length) const {
+  if (mode == PadMode::edge || length == 1) return std::clamp<std::int64_t>(index, 0, length - 1);
+  const std::int64_t period = mode == PadMode::wrap ? length : 2 * (length - 1);
+  const std::int64_t phase = (index % period + period) % period;
+  return phase < length ? phase : period - phase;
+}
+
 Inferred Pad::infer(InputInfos inputs) const {
   QTIQNN_TRY(check_count(inputs, 1, 1));
   Shape shape = inputs[0].shape;

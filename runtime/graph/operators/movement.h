@@ -81,6 +81,9 @@ struct Pad {
     visit("value", value);
   }
   Inferred infer(InputInfos inputs) const;
+
+  /// In any mode but `constant`: the index within an axis of `length` whose element is at `index`.
+  std::int64_t source_of(std::int64_t index, std::int64_t length) const;
 };
 
 }  // namespace qtiqnn::ops

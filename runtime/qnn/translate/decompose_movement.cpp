@@ -88,13 +88,9 @@ Parts parts_of(Decomposer& graph, const ops::Pad& op, const Ids& inputs) {
   for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     if (op.before[axis] == 0 && op.after[axis] == 0) continue;
     const std::int64_t length = shape[axis];
-    const std::int64_t period =
-        op.mode == ops::PadMode::wrap ? length : std::max<std::int64_t>(2 * length - 2, 1);
     Integers picks;
-    for (std::int64_t i = -op.before[axis]; i < length + op.after[axis]; ++i) {
-      const std::int64_t phase = (i % period + period) % period;
-      picks.push_back(phase < length ? phase : period - phase);
-    }
+    for (std::int64_t i = -op.before[axis]; i < length + op.after[axis]; ++i)
+      picks.push_back(op.source_of(i, length));
     x = graph.pick(x, axis, picks);
   }
   return {x};
