@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "gst/owners.h"
+#include "gst/url.h"
 #include "models/plain_text.h"
 #include "runtime/base/errors.h"
 
@@ -17,22 +18,6 @@ Error bad_url(std::string_view cause) {
   return fail(ErrorCode::invalid_argument,
               "location: {}. A broker's URL is mqtt[s]://[user[:password]@]host[:port]/topic",
               cause);
-}
-
-Result<std::string> unescaped(std::string_view part) {
-  char* text = g_uri_unescape_string(std::string(part).c_str(), nullptr);
-  if (text == nullptr) return bad_url("a % must be written %25");
-  return take_string(text);
-}
-
-Status read_credentials(std::string_view text, MqttUrl& url) {
-  // Which @ or / ends the host cannot be known, and a guess could give away the password.
-  if (text.find('/') != nowhere)
-    return bad_url("a / in a user or password must be written %2F, and an @ in a topic %40");
-  const std::size_t colon = text.find(':');
-  url.user = QTIQNN_TRY(unescaped(text.substr(0, colon)));
-  if (colon != nowhere) url.password = QTIQNN_TRY(unescaped(text.substr(colon + 1)));
-  return {};
 }
 
 Status read_host_and_port(std::string_view text, MqttUrl& url) {
@@ -52,7 +37,9 @@ Status read_host_and_port(std::string_view text, MqttUrl& url) {
 }
 
 Status read_topic(std::string_view text, MqttUrl& url) {
-  url.topic = QTIQNN_TRY(unescaped(text));
+  char* unescaped = g_uri_unescape_string(std::string(text).c_str(), nullptr);
+  if (unescaped == nullptr) return bad_url("a % in a topic must be written %25");
+  url.topic = take_string(unescaped);
   if (url.topic.empty()) return bad_url("it names no topic");
   if (url.topic.find_first_of("+#") != nowhere)
     return bad_url("nothing can be published to a topic with the wildcard + or #");
@@ -62,25 +49,20 @@ Status read_topic(std::string_view text, MqttUrl& url) {
 }  // namespace
 
 Result<MqttUrl> MqttUrl::parse(std::string_view text) {
-  MqttUrl url;
-  const std::size_t scheme_end = text.find("://");
-  const std::string scheme = lower_case(text.substr(0, scheme_end));
-  url.tls = scheme == "mqtts";
-  if (scheme_end == nowhere || (scheme != "mqtt" && !url.tls))
+  const std::optional<Url> parts = Url::split(text);
+  if (!parts || (parts->scheme != "mqtt" && parts->scheme != "mqtts"))
     return bad_url("it starts with neither mqtt:// nor mqtts://");
-  text.remove_prefix(scheme_end + 3);
-
-  const std::size_t at = text.rfind('@');
-  if (at != nowhere) {
-    QTIQNN_TRY(read_credentials(text.substr(0, at), url));
-    text.remove_prefix(at + 1);
-  }
-  if (text.find('?') != nowhere)
+  if (parts->is_ambiguous)
+    return bad_url("a / in a user or password must be written %2F, and an @ in a topic %40");
+  const std::string_view rest = parts->rest;
+  if (rest.find('?') != nowhere)
     return bad_url("it takes no options after a ?, and one in a topic must be written %3F");
-  const std::size_t slash = text.find('/');
-  QTIQNN_TRY(read_host_and_port(text.substr(0, slash), url));
-  QTIQNN_TRY(read_topic(slash == nowhere ? "" : text.substr(slash + 1), url));
-  url.shown = fmt::format("{}://{}{}", scheme, at == nowhere ? "" : "***@", text);
+
+  MqttUrl url{.tls = parts->scheme == "mqtts", .user = parts->user, .shown = parts->shown()};
+  if (!parts->password.empty()) url.password = parts->password;
+  const std::size_t slash = rest.find('/');
+  QTIQNN_TRY(read_host_and_port(rest.substr(0, slash), url));
+  QTIQNN_TRY(read_topic(slash == nowhere ? "" : rest.substr(slash + 1), url));
   return url;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gst/bus_errors.h"
+#include "gst/element_reports.h"
 #include "gst/exception_guard.h"
 #include "gst/owners.h"
 #include "runtime/base/errors.h"
@@ -17,18 +18,6 @@ constexpr std::chrono::milliseconds first_retry = 500ms;
 constexpr std::chrono::milliseconds slowest_retry = 8s;
 /// How often a connection is checked for silence, and for a downstream that wants no more.
 constexpr std::chrono::milliseconds between_checks = 100ms;
-
-// rtspsrc's message is often general, and the last line of its details has the cause.
-std::string reason_in(GstMessage* message) {
-  g_autoptr(GError) error = nullptr;
-  g_autofree char* details = nullptr;
-  gst_message_parse_error(message, &error, &details);
-  const std::string_view all = details != nullptr ? details : "";
-  const std::size_t line = all.find('\n');
-  const std::string_view cause = line == std::string_view::npos ? "" : all.substr(line + 1);
-  return without_passwords(cause.empty() ? error->message
-                                         : fmt::format("{} ({})", error->message, cause));
-}
 
 // While downstream holds a frame up, the silence is not the camera's.
 bool is_pushing(GstGhostPad* output) {
@@ -208,7 +197,8 @@ GstPadProbeReturn Camera::admit(GstPadProbeInfo* probe) {
 }
 
 void Camera::observe(GstMessage* message) {
-  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) lose_connection(reason_in(message));
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+    lose_connection(without_passwords(reason_in(message)));
 }
 
 // With or without a connection the pad is live, so that a mixer does not wait for it.

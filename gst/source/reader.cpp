@@ -1,9 +1,9 @@
 #include "gst/source/reader.h"
 
 #include <atomic>
-#include <cstring>
 #include <string_view>
 
+#include "gst/element_reports.h"
 #include "gst/owners.h"
 #include "runtime/base/errors.h"
 
@@ -28,14 +28,13 @@ Result<GstElement*> add_element(GstBin* bin, const char* factory) {
   return element;
 }
 
-bool is_video_decoder(GstElement* element) {
-  const char* kind = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
-  return kind != nullptr && !GST_IS_BIN(element) && std::strstr(kind, "Decoder") != nullptr;
+bool is_decoder(GstElement* element) {
+  return !GST_IS_BIN(element) && is_classed_as(element, "Decoder");
 }
 
 void configure_decoder(GstBin* /*decodebin*/, GstElement* element, Reader* reader) {
   const GstStructure* properties = reader->settings.decoder_properties.get();
-  if (properties == nullptr || !is_video_decoder(element)) return;
+  if (properties == nullptr || !is_decoder(element)) return;
   for (int index = 0; index < gst_structure_n_fields(properties); ++index) {
     const char* name = gst_structure_nth_field_name(properties, index);
     const Owned<char> text(gst_value_serialize(gst_structure_get_value(properties, name)));
@@ -52,7 +51,7 @@ gboolean is_worth_decoding(GstElement* /*decodebin*/, GstPad* /*pad*/, GstCaps* 
 // A decoder picks its format before its pad is exposed, and a hardware one keeps to that choice.
 gboolean ask_downstream(GstElement* /*decodebin*/, GstPad* /*pad*/, GstElement* element,
                         GstQuery* query, Reader* reader) {
-  if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS || !is_video_decoder(element)) return FALSE;
+  if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS || !is_decoder(element)) return FALSE;
   return gst_pad_peer_query(GST_PAD(reader->output), query);
 }
 

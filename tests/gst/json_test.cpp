@@ -373,7 +373,7 @@ TEST(JsonMqtt, AMistypedUrlIsAnErrorThatQuotesNoneOfIt) {
                                    {"mqtt:/me:secret@127.0.0.1/t", "neither mqtt://"},
                                    {" mqtt://me:secret@127.0.0.1/t", "neither mqtt://"},
                                    {"mqtt://me:1/secret@127.0.0.1/t", "%2F"},
-                                   {"mqtt://me:secret%@127.0.0.1/t", "%25"},
+                                   {"mqtt://me:secret@127.0.0.1/t%", "%25"},
                                    {"mqtt://me:secret/t", "port"},
                                    {"mqtt://me:secret@127.0.0.1:65536/t", "port"},
                                    {"mqtt://me:secret@/t", "no host"},

@@ -6,6 +6,7 @@
 #include <qtiqnn/tensor.h>
 
 #include "runtime/base/paths.h"
+#include "tools/gstreamer_start.h"
 
 namespace qtiqnn {
 namespace {
@@ -49,16 +50,12 @@ Finding why_plugin_is_missing() {
 }
 
 Finding plugin_finding() {
-  g_autoptr(GError) failure = nullptr;
-  if (gst_init_check(nullptr, nullptr, &failure) == FALSE) {
-    return {Finding::Grade::fault, "plugin",
-            fmt::format("GStreamer does not start: {}",
-                        failure != nullptr ? failure->message : "it gives no reason"),
-            "Install GStreamer again"};
-  }
+  if (const Status started = start_gstreamer(); !started)
+    return {Finding::Grade::fault, "plugin", started.error().message, "Install GStreamer again"};
   g_autoptr(GstPlugin) listed = gst_registry_find_plugin(gst_registry_get(), "qtiqnn");
   if (listed == nullptr) return why_plugin_is_missing();
   const std::string path = gst_plugin_get_filename(listed);
+  g_autoptr(GError) failure = nullptr;
   g_autoptr(GstPlugin) plugin = gst_plugin_load_file(path.c_str(), &failure);
   if (plugin == nullptr) {
     return {Finding::Grade::fault, "plugin",

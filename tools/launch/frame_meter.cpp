@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "gst/element_reports.h"
 #include "tools/launch/pipeline_elements.h"
 
 namespace qtiqnn {

@@ -2,7 +2,6 @@
 
 #include <gst/gst.h>
 
-#include <string_view>
 #include <vector>
 
 namespace qtiqnn {
@@ -19,12 +18,6 @@ inline std::vector<GstElement*> elements_of(GstElement* pipeline) {
     elements.insert(elements.end(), found.begin(), found.end());
   }
   return elements;
-}
-
-/// By a word of its class, such as "Encoder".
-inline bool is_classed_as(GstElement* element, std::string_view word) {
-  const char* words = gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS);
-  return words != nullptr && std::string_view(words).find(word) != std::string_view::npos;
 }
 
 }  // namespace qtiqnn

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <optional>
 
+#include "gst/element_reports.h"
 #include "gst/owners.h"
 #include "tools/launch/earlier_files.h"
 #include "tools/launch/frame_meter.h"
@@ -78,16 +79,8 @@ void end_recordings(GstElement* pipeline, gpointer /*data*/) {
   }
 }
 
-/// The message, and its details without the place in the source that they start with.
-std::string text_of(GstMessage* message, void (*parse)(GstMessage*, GError**, char**)) {
-  g_autoptr(GError) error = nullptr;
-  g_autofree char* debug = nullptr;
-  parse(message, &error, &debug);
-  const std::string_view details = debug != nullptr ? debug : "";
-  const std::size_t line = details.find('\n');
-  std::string text = fmt::format("{}: {}", sender_of(message), error->message);
-  if (line != std::string_view::npos) text += fmt::format(" ({})", details.substr(line + 1));
-  return text;
+std::string text_of(GstMessage* message) {
+  return fmt::format("{}: {}", sender_of(message), reason_in(message));
 }
 
 class Player {
@@ -150,15 +143,14 @@ class Player {
       case GST_MESSAGE_ERROR:
         if (is_a_cut_farewell(message)) break;
         // Those that follow are its consequences.
-        if (!std::exchange(has_failed_, true))
-          reporter_.say("qtiqnn: " + text_of(message, gst_message_parse_error));
+        if (!std::exchange(has_failed_, true)) reporter_.say("qtiqnn: " + text_of(message));
         begin_to_end();
         break;
       case GST_MESSAGE_WARNING:
-        reporter_.say("warning: " + text_of(message, gst_message_parse_warning));
+        reporter_.say("warning: " + text_of(message));
         break;
       case GST_MESSAGE_INFO:
-        reporter_.say(text_of(message, gst_message_parse_info));
+        reporter_.say(text_of(message));
         break;
       case GST_MESSAGE_LATENCY:
         gst_bin_recalculate_latency(GST_BIN(pipeline_));
