@@ -9,12 +9,20 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+# PyGObject comes from the system, and so does the Python that it is for.
+SYSTEM_PYTHON = os.environ.get("QTIQNN_SYSTEM_PYTHON", "/usr/bin/python3")
 
 
 def skip_unless(condition, reason):
     """Skips the test, or fails it under QTIQNN_NO_SKIPS, which CI sets."""
     if not condition:
         (pytest.fail if os.environ.get("QTIQNN_NO_SKIPS") else pytest.skip)(reason)
+
+
+def plugin_paths(build):
+    """The environment in which GStreamer finds the plugin of a build."""
+    registry = build / "tests/launch-registry.bin"
+    return {"GST_PLUGIN_PATH": str(build / "gst"), "GST_REGISTRY": str(registry)}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -64,7 +72,6 @@ def launch(build):
     """Runs a pipeline to its end in `cwd`, and gives the lines that it prints, parsed. Qualcomm's
     libraries are not `quiet` on standard error. With `check=False` it gives the process."""
     program = shlex.split(os.environ.get("QTIQNN_GST_LAUNCH", "gst-launch-1.0"))
-    paths = {"GST_PLUGIN_PATH": build / "gst", "GST_REGISTRY": build / "tests/launch-registry.bin"}
 
     def run(pipeline, cwd=None, env=None, quiet=True, check=True):
         done = subprocess.run(
@@ -72,7 +79,7 @@ def launch(build):
             capture_output=True,
             text=True,
             cwd=cwd,
-            env=os.environ | paths | (env or {}),
+            env=os.environ | plugin_paths(build) | (env or {}),
             timeout=300,
         )
         if not check:

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper
 
-from tests.conftest import ROOT, skip_unless
+from tests.conftest import ROOT, SYSTEM_PYTHON, plugin_paths, skip_unless
 from tests.expected_objects import DETR_OBJECTS, assert_objects
-from tests.tools.small_models import save, tensor
+from tests.small_models import save, tensor
 
 RED = "videotestsrc pattern=red {} ! video/x-raw,format=RGB,width=16,height=16,framerate=25/1"
 
@@ -31,16 +31,14 @@ def detector(folder, label, box):
 
 @pytest.fixture
 def with_plugin(build):
-    paths = {"GST_PLUGIN_PATH": build / "gst", "GST_REGISTRY": build / "tests/launch-registry.bin"}
-    return {"env": os.environ | paths, "text": True}
+    return {"env": os.environ | plugin_paths(build), "text": True}
 
 
 @pytest.fixture
 def read_results():
-    """PyGObject comes from the system, and so does the Python that it is for."""
-    probe = ["/usr/bin/python3", "-c", "import gi; gi.require_version('Gst', '1.0')"]
+    probe = [SYSTEM_PYTHON, "-c", "import gi; gi.require_version('Gst', '1.0')"]
     skip_unless(subprocess.run(probe).returncode == 0, "needs PyGObject and GStreamer's typelib")
-    return [probe[0], ROOT / "examples/read_results.py"]
+    return [SYSTEM_PYTHON, ROOT / "examples/read_results.py"]
 
 
 def test_camera_reads_objects_and_tensors_and_changes_its_model(build, with_plugin, tmp_path):

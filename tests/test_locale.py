@@ -10,7 +10,7 @@ from onnx import helper
 
 from tests.conftest import skip_unless
 from tests.preloading import preloaded
-from tests.tools.small_models import save, tensor, write_raw
+from tests.small_models import save, tensor, write_raw
 
 PROOF = "the locale writes 0,5\n"
 

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.conftest import ROOT
+from tests.conftest import ROOT, plugin_paths
 from tests.docs.pages import FENCED, PAGES, commands_in, commands_of, text_of
 from tests.expected_objects import DETR_OBJECTS, overlap
 from tests.qnn.conftest import libraries
@@ -52,8 +52,7 @@ def shell(build, clip, launch, tmp_path):
     environment = os.environ | {
         "XDG_DATA_HOME": tmp_path / "share",
         "PATH": f"{build / 'tools'}:{os.environ['PATH']}",
-        "GST_PLUGIN_PATH": build / "gst",
-        "GST_REGISTRY": build / "tests/launch-registry.bin",
+        **plugin_paths(build),
         "GST_PLUGIN_FEATURE_RANK": ",".join(f"{name}sink:NONE" for name in DISPLAYS),
     }
 

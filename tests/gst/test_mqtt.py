@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.conftest import plugin_paths
 from tests.mqtt_broker import Authority, Broker
 from tests.servers import HOST, PATIENCE, reserve_port, wait_until
 
@@ -30,17 +31,13 @@ class Camera:
             source = "videotestsrc is-live=true ! video/x-raw,width=4,height=4,framerate=500/1"
         after = ["!", "qtiqnnjson", f"location={self._passed}", "!", "fakesink"]
         pipeline = [*source.split(), "!", "qtiqnnjson", *map(str, properties), *after]
-        paths = {
-            "GST_PLUGIN_PATH": build / "gst",
-            "GST_REGISTRY": build / "tests/launch-registry.bin",
-        }
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
                 ["gst-launch-1.0", "--verbose", "--messages", "--eos-on-shutdown", *pipeline],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=subprocess.STDOUT,
-                env=os.environ | paths | {"LC_ALL": "C.UTF-8"} | env,
+                env=os.environ | plugin_paths(build) | {"LC_ALL": "C.UTF-8"} | env,
                 bufsize=0,
             )
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from onnx import helper
 
-from tests.tools.small_models import save, tensor
+from tests.small_models import save, tensor
 
 FRAMES = 12
 # The levels of videotestsrc's red, whose means the model gives.

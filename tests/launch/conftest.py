@@ -8,10 +8,10 @@ import subprocess
 import numpy as np
 import pytest
 
-from tests.conftest import ROOT
+from tests.conftest import ROOT, plugin_paths
 from tests.launch.job_models import save_models
 from tests.launch.rtsp_server import RtspServer, camera_pipeline
-from tests.mqtt_broker import PATIENCE, wait_until
+from tests.servers import PATIENCE, wait_until
 
 
 class Launched:
@@ -65,11 +65,7 @@ def environment(build, tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
     (data / "qtiqnn").mkdir()
     (data / "qtiqnn/pipelines").symlink_to(ROOT / "pipelines")
-    return os.environ | {
-        "GST_PLUGIN_PATH": str(build / "gst"),
-        "GST_REGISTRY": str(build / "tests/launch-registry.bin"),
-        "XDG_DATA_HOME": str(data),
-    }
+    return os.environ | plugin_paths(build) | {"XDG_DATA_HOME": str(data)}
 
 
 @pytest.fixture

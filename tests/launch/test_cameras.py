@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.conftest import SYSTEM_PYTHON
 from tests.launch.job_models import COLORS
 from tests.mqtt_broker import Broker
 
@@ -201,7 +202,7 @@ def test_a_file_ends_and_its_decoder_gets_the_properties_that_it_has(start, vide
 
 
 def drive(start, *arguments):
-    done = start("/usr/bin/python3", Path(__file__).with_name("drive_source.py"), *arguments).end()
+    done = start(SYSTEM_PYTHON, Path(__file__).with_name("drive_source.py"), *arguments).end()
     assert done.stderr == ""
     return done.records()[0]
 

@@ -9,7 +9,7 @@ import pytest
 from onnx import helper
 
 from tests import tflite_models as tflite
-from tests.tools.small_models import save, tensor
+from tests.small_models import save, tensor
 
 # In an input of 64x64, the frame is a band from row 16 to row 48, at a quarter of its size.
 PIPELINE = (

@@ -10,16 +10,13 @@ import subprocess
 import pytest
 from PIL import Image
 
+from tests.conftest import plugin_paths
 from tests.qnn.conftest import libraries
 
 
 @pytest.fixture
 def settings(build):
-    return {
-        "QTIQNN_QNN_PATH": libraries("2.47-aarch64"),
-        "GST_PLUGIN_PATH": build / "gst",
-        "GST_REGISTRY": build / "tests/launch-registry.bin",
-    }
+    return {"QTIQNN_QNN_PATH": libraries("2.47-aarch64")} | plugin_paths(build)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from tests.conftest import plugin_paths
 from tests.expected_objects import overlap
 from tests.pictures import photo, raw_picture
 
@@ -36,7 +37,6 @@ def quantized(qtiqnn, samples, tmp_path_factory):
 @pytest.fixture
 def on_cpu_and_v68(qtiqnn, build, samples, qairt, tmp_path):
     """The records of a photo, from the model on our engine and from its binary on libQnnHtp."""
-    paths = {"GST_PLUGIN_PATH": build / "gst", "GST_REGISTRY": build / "tests/launch-registry.bin"}
 
     def record(source, settings):
         # The emulator writes to both standard streams, so the record goes to a file.
@@ -45,7 +45,11 @@ def on_cpu_and_v68(qtiqnn, build, samples, qairt, tmp_path):
             " qtiqnnjson location=record.json ! fakesink"
         )
         subprocess.run(
-            pipeline.split(), cwd=tmp_path, env=os.environ | paths, check=True, timeout=300
+            pipeline.split(),
+            cwd=tmp_path,
+            env=os.environ | plugin_paths(build),
+            check=True,
+            timeout=300,
         )
         return json.loads((tmp_path / "record.json").read_text())
 

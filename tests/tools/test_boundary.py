@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from onnx import helper
 
-from tests.tools.small_models import results, save, tensor, write_raw
+from tests.small_models import results, save, tensor, write_raw
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper
 
-from tests.tools.small_models import results, save, tensor, write_raw
+from tests.small_models import results, save, tensor, write_raw
 
 WEIGHTS = np.array([[1, 2], [3, -4]], np.float32)
 

@@ -221,7 +221,7 @@ def test_a_plugin_that_is_not_searched_or_does_not_load(doctor, build, tmp_path)
     broken = tmp_path / "plugins/libgstqtiqnn.so"
     broken.parent.mkdir()
     compile_library(broken, "extern int absent; int* use = &absent;")
-    found = doctor(GST_PLUGIN_PATH=broken.parent).about("plugin")
+    found = doctor(GST_PLUGIN_PATH=broken.parent, GST_REGISTRY_FORK="yes").about("plugin")
     assert f"fault: {broken} does not load" in found and "undefined symbol: absent" in found
 
 

@@ -9,7 +9,7 @@ from onnx import TensorProto
 from onnx.helper import make_node
 from PIL import Image
 
-from tests.tools.small_models import save, tensor
+from tests.small_models import save, tensor
 
 
 def normal(*shape, seed=0):

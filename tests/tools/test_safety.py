@@ -9,7 +9,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from tests.conftest import ROOT
-from tests.tools.small_models import results, save, tensor, write_raw
+from tests.small_models import results, save, tensor, write_raw
 
 # So long that a busy machine does not miss them.
 UNHURRIED = ["--safety", "--deadline-ms", "120000", "--load-deadline-ms", "120000"]

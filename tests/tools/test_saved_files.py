@@ -8,7 +8,7 @@ import pytest
 from onnx import helper
 
 from tests.models import numpy_networks as networks
-from tests.tools.small_models import results, save, tensor, write_raw
+from tests.small_models import results, save, tensor, write_raw
 
 WAYS = {
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -5,7 +5,7 @@ import re
 
 from onnx import helper
 
-from tests.tools.small_models import save, tensor
+from tests.small_models import save, tensor
 
 
 def settings_in(template):
