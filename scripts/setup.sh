@@ -2,7 +2,7 @@
 # What the other scripts need before their own work: packages, a build, Python and a clip.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=$root/build
+build=${QTIQNN_BUILD:-$root/build}
 cache=$root/.cache
 clip=$cache/media/vtest.avi
 

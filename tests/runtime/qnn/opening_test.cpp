@@ -98,8 +98,11 @@ TEST_F(Opening, TheGeneratorsConfigReachesTheDeviceTheContextAndTheGraph) {
   const Context context =
       composed({small_model(), small_model("other")}, {.custom = {{"config", config}}});
   EXPECT_EQ(context.options().priority, Priority::high);
-  EXPECT_THAT(calls("device_create"), ElementsAre(HasSubstr("soc_model=52 architecture=73")));
-  EXPECT_THAT(calls("context_create"), ElementsAre(HasSubstr("priority=200")));
+  const auto for_both_graphs = [](const char* text) {
+    return ElementsAre(HasSubstr(text), HasSubstr(text));
+  };
+  EXPECT_THAT(calls("device_create"), for_both_graphs("soc_model=52 architecture=73"));
+  EXPECT_THAT(calls("context_create"), for_both_graphs("priority=200"));
   EXPECT_THAT(calls("graph_create"),
               ElementsAre(HasSubstr("optimization=3 compression=1 vtcm_mb=4 hvx_threads=2"),
                           Not(HasSubstr("vtcm_mb"))));
