@@ -19,6 +19,11 @@ def skip_unless(condition, reason):
         (pytest.fail if os.environ.get("QTIQNN_NO_SKIPS") else pytest.skip)(reason)
 
 
+def with_asan_option(option):
+    """An environment's setting that counts only in a sanitized build."""
+    return {"ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:{option}"}
+
+
 def plugin_paths(build):
     """The environment in which GStreamer finds the plugin of a build."""
     registry = build / "tests/launch-registry.bin"

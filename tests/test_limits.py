@@ -10,11 +10,12 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from tests import onnx_text
+from tests.conftest import with_asan_option
 from tests.tflite_models import Model, constant, data, op, table
 
 MIB = 1 << 20
 GIB = 1 << 30
-ASAN_CAP = {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":max_allocation_size_mb=1024"}
+ASAN_CAP = with_asan_option("max_allocation_size_mb=1024")
 
 
 def cap():

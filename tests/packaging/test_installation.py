@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ROOT, skip_unless
+from tests.conftest import ROOT, skip_unless, with_asan_option
 
 PUBLIC_NODE = re.compile(r"QTIQNN_(C_|META_)?\d+\.\d+")
 # The names that GStreamer and QNN's clients look up.
@@ -138,6 +138,7 @@ def test_each_header_compiles_alone(installed):
 
 def test_the_examples_build_through_pkg_config_alone(installed, tmp_path):
     environment = installed.environment | {"LD_LIBRARY_PATH": str(installed.libdir)}
+    environment |= with_asan_option("verify_asan_link_order=0")
     script = ROOT / "packaging/build_examples.sh"
     output_of(script, ROOT / "examples", cwd=tmp_path, env=environment)
     scores = output_of("./compose", "scores.qctx", cwd=tmp_path, env=environment)
