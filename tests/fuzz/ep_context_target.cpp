@@ -52,7 +52,7 @@ class ListedGraphs {
   std::deque<qnn::DescribedTensor> tensors_;
   std::deque<ListedGraph> graphs_;
   std::vector<abi::GraphInfo> infos_;
-  abi::BinaryInfo info_;
+  abi::BinaryInfo info_ = {};
 };
 
 qnn::SystemLibrary listing_library() {
