@@ -134,6 +134,23 @@ std::string ContextCache::path_of(const std::string& key) const {
   return path_in(folder_, key + std::string(context_extension));
 }
 
+std::string ContextCache::digest_path_of(const std::string& key) const {
+  return path_in(folder_, key + std::string(digest_extension));
+}
+
+Status ContextCache::write_digest(const std::string& key) const {
+  const std::string digest = QTIQNN_TRY(read_facts(path_of(key), false));
+  return write_whole_file(digest_path_of(key), std::as_bytes(std::span(digest)));
+}
+
+Status ContextCache::check_digest(const std::string& key) const {
+  const std::string digest = QTIQNN_TRY(read_text_file(digest_path_of(key)));
+  if (digest != QTIQNN_TRY(read_facts(path_of(key), false)))
+    return fail(ErrorCode::invalid_binary, "{} is damaged", path_of(key));
+  note_use(digest_path_of(key), false);
+  return {};
+}
+
 std::optional<Context> ContextCache::load(const std::string& key, const Backend& backend,
                                           ContextOptions options, const CallOptions& call) const {
   const std::string path = path_of(key);
@@ -142,7 +159,8 @@ std::optional<Context> ContextCache::load(const std::string& key, const Backend&
   options.persistent_binary = true;
   options.validated_binary = is_sealed(status);
   options.compatibility = Compatibility::strict;
-  Result<Context> context = backend.load(path, {}, options, call);
+  const Status whole = backend.is_embedded() ? Status() : check_digest(key);
+  Result<Context> context = whole ? backend.load(path, {}, options, call) : whole.error();
   if (context) {
     note_use(path, !options.validated_binary);
     return *std::move(context);
@@ -167,7 +185,8 @@ bool ContextCache::store(const std::string& key, const Context& context,
   // A damaged file goes first, so that it takes no other's room.
   if (path_exists(path_of(key))) unlink(path_of(key).c_str());
   make_room(*size);
-  const Status saved = context.save(path_of(key), options);
+  Status saved = context.save(path_of(key), options);
+  if (saved && !backend.is_embedded()) saved = write_digest(key);
   if (!saved) backend.log(LogLevel::warning, "the context is not cached: " + saved.error().message);
   return saved.ok();
 }

@@ -37,6 +37,11 @@ class ContextCache {
 
  private:
   std::string path_of(const std::string& key) const;
+  // A QNN backend's library computes on a damaged binary, or crashes, so each has a digest beside
+  // it.
+  std::string digest_path_of(const std::string& key) const;
+  Status write_digest(const std::string& key) const;
+  Status check_digest(const std::string& key) const;
   Result<std::string> remembered_facts(const std::string& path, bool is_onnx) const;
   void make_room(std::uint64_t bytes) const;
 

@@ -56,6 +56,19 @@ def test_auto_takes_the_npu_and_compiles_once_for_each_sdk(board):
     assert "graph_add_node" in board("build id=v2.51.0.260901")[1]
 
 
+@pytest.mark.parametrize("damaged", [".qctx", ".digest"])
+def test_a_cached_binary_that_changed_is_compiled_again(board, tmp_path, damaged):
+    board()
+    (binary,) = (tmp_path / "cache").glob("*.qctx")
+    # At its end, where our provider's own checksums do not look.
+    with binary.with_suffix(damaged).open("ab") as file:
+        file.write(bytes(64))
+    results, calls = board()
+    assert results == [RED] * FRAMES
+    assert "graph_add_node" in calls
+    assert "graph_add_node" not in board()[1]
+
+
 @pytest.mark.parametrize(
     ("rules", "npu"), [("fail device_create code=14001", "arch=73"), ("", "arch=68")]
 )
