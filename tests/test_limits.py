@@ -152,6 +152,11 @@ def test_a_tensor_within_the_limit_but_beyond_the_memory(refusal):
     assert "cannot allocate 17179869184 bytes" in refusal(model)
 
 
+def test_a_long_border_takes_no_memory_to_prepare(refusal):
+    padded = 'y = Pad<mode="wrap">(x, pads)', "int64[2] pads = {0, 2000000000}"
+    assert "cannot allocate 8000000004 bytes" in refusal(giving(*padded))
+
+
 def test_a_parameter_that_is_a_long_list(refusal):
     model = giving(
         "ones = Expand(one, n) y = Reshape(x, ones)", "int64 one = {1}, int64[1] n = {100001}"

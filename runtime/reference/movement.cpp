@@ -30,33 +30,18 @@ Kernel transposed(DataType type, const Shape& shape, const Integers& permutation
   return copy_view(type, result, from);
 }
 
-/// Fills the padding of one axis from the rest of the same tensor.
-struct Border {
-  AroundAxis around;
-  /// Indices along the axis: to, then from.
-  std::vector<std::array<std::int64_t, 2>> copies;
-
-  void fill(std::byte* memory, std::size_t element_size) const {
-    const std::size_t slab = around.inner * element_size;
-    for (std::int64_t o = 0; o < around.outer; ++o, memory += around.length * slab) {
-      for (const auto [to, from] : copies)
-        std::memcpy(memory + to * slab, memory + from * slab, slab);
-    }
+/// Fills the padding of one axis from the `length` elements between.
+void fill_border(const ops::Pad& op, std::size_t axis, std::int64_t length,
+                 const AroundAxis& around, std::byte* memory, std::size_t element_size) {
+  const auto slab = static_cast<std::int64_t>(around.inner * element_size);
+  for (std::int64_t o = 0; o < around.outer; ++o) {
+    std::byte* first = memory + (o * around.length + op.before[axis]) * slab;
+    const auto fill = [&](std::int64_t i) {
+      std::memcpy(first + i * slab, first + op.source_of(i, length) * slab, slab);
+    };
+    for (std::int64_t i = -op.before[axis]; i < 0; ++i) fill(i);
+    for (std::int64_t i = length; i < length + op.after[axis]; ++i) fill(i);
   }
-};
-
-std::vector<Border> borders_of(const ops::Pad& op, const Shape& shape, const Shape& padded) {
-  std::vector<Border> borders;
-  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-    Border border{{padded, axis}, {}};
-    const std::int64_t before = op.before[axis];
-    for (std::int64_t i = -before; i < padded[axis] - before; ++i) {
-      if (i >= 0 && i < shape[axis]) continue;
-      border.copies.push_back({before + i, before + op.source_of(i, shape[axis])});
-    }
-    if (!border.copies.empty()) borders.push_back(std::move(border));
-  }
-  return borders;
 }
 
 }  // namespace
@@ -121,10 +106,15 @@ Kernel make_kernel(const ops::Pad& op, InputInfos inputs, InputInfos outputs) {
       copy(operands.inputs[0], operands.outputs[0]);
     });
   }
+  std::vector<AroundAxis> axes;
+  for (std::int64_t axis = 0; axis < std::ssize(padded); ++axis) axes.emplace_back(padded, axis);
   // A corner is right once the last of its axes has been filled.
-  return infallible([=, borders = borders_of(op, shape, padded)](const Operands& operands) {
+  return infallible([=](const Operands& operands) {
     copy(operands.inputs[0], operands.outputs[0]);
-    for (const Border& border : borders) border.fill(operands.outputs[0], size_of(type));
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      if (padded[axis] > shape[axis])
+        fill_border(op, axis, shape[axis], axes[axis], operands.outputs[0], size_of(type));
+    }
   });
 }
 

@@ -21,6 +21,16 @@ Result<std::vector<Tensor>> evaluate(const GraphForm& graph, const Operator& op,
   return reference::evaluate(op, values);
 }
 
+/// Some rules make an index for each element along an axis, so this comes before them.
+Status check_sizes(const GraphForm& graph, const Node& node) {
+  for (const TensorId id : node.outputs) {
+    if (QTIQNN_TRY(byte_size(graph.info(id))) > UINT32_MAX)
+      return untranslatable("its result {} is over QNN's limit of 4 GB",
+                            to_string(graph.shape(id)));
+  }
+  return {};
+}
+
 }  // namespace
 
 bool is_constant(const GraphForm& graph, TensorId id) {
@@ -49,6 +59,7 @@ Result<PlainGraph> Decomposer::run(const GraphForm& source) {
   }
   for (const Node& node : source.nodes()) {
     graph.origin_ = &node;
+    QTIQNN_TRY(about(describe(node), check_sizes(source, node)));
     Ids inputs = node.inputs;
     for (TensorId& id : inputs) id = ids[id];
     const Ids outputs = graph.add_with_outputs(node.op, inputs);
