@@ -6,6 +6,7 @@
 
 #include "runtime/base/checksum.h"
 #include "runtime/base/errors.h"
+#include "runtime/base/failed_download.h"
 #include "runtime/base/limits.h"
 
 namespace qtiqnn::binary {
@@ -139,6 +140,9 @@ Result<std::vector<std::byte>> ContainerWriter::bytes() const {
 
 Result<ContainerReader> ContainerReader::open(const FileKind& kind, ByteSource source) {
   if (!starts_as(kind, source)) {
+    const SharedBytes start =
+        QTIQNN_TRY(source.read(0, std::min(source.size(), download_check_size)));
+    QTIQNN_TRY(check_download(as_text(start.bytes)));
     return fail(ErrorCode::invalid_binary, "it is not a qtiqnn {}: its first bytes are others",
                 kind.name);
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "runtime/base/failed_download.h"
 #include "runtime/import/native_format.h"
 #include "runtime/import/onnx/external_data.h"
 #include "runtime/import/onnx/signature.h"
@@ -90,7 +91,9 @@ class EpContextReader {
     route_.signature.external_files.emplace_back(text);
     const std::string file = QTIQNN_TRY(onnx::ExternalData(path_).locate(text));
     const binary::ByteSource source = QTIQNN_TRY(binary::ByteSource::reading(file));
-    return source.read(0, source.size());
+    SharedBytes content = QTIQNN_TRY(source.read(0, source.size()));
+    QTIQNN_TRY(about(file, check_download(as_text(content.bytes))));
+    return content;
   }
 
   /// A context's binary, or the outer name of a tensor that is converted at the model's boundary.

@@ -48,6 +48,7 @@ bool says(const json& value, std::string_view word) {
 
 Result<std::optional<double>> number_in(const json& entry, const char* key) {
   if (!entry.contains(key)) return std::optional<double>();
+  if (entry[key].is_string()) return wrong(fmt::format("{} must be a number, with no quotes", key));
   if (!entry[key].is_number() || !std::isfinite(entry[key].get<float>()))
     return wrong(fmt::format("{} must be a number that float32 can hold", key));
   return std::optional(entry[key].get<double>());

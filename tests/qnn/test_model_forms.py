@@ -148,6 +148,7 @@ def test_conversions_around_a_context_give_way_to_its_own_types(
         ("ep_cache_context", "../yunet_w8a8_v68_qnn.bin", "outside the model's folder"),
         ("ep_cache_context", "/etc/passwd", "outside the model's folder"),
         ("ep_cache_context", "lost.bin", "lost.bin"),
+        ("ep_cache_context", "pointer.bin", "pointer.bin: it is a Git LFS pointer"),
         ("source", "OpenVINOExecutionProvider", 'compiled by "OpenVINOExecutionProvider"'),
     ],
 )
@@ -156,6 +157,7 @@ def test_a_wrapper_that_cannot_be_followed_says_why(
 ):
     [found] = (each for each in wrapper.graph.node[0].attribute if each.name == attribute)
     found.s = value.encode()
+    (tmp_path / "pointer.bin").write_text("version https://git-lfs.github.com/spec/v1\n")
     done = describe(qtiqnn, wrapper, tmp_path, qairt_247)
     assert done.returncode == 1
     assert cause in done.stderr

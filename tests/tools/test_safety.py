@@ -96,6 +96,16 @@ def test_a_record_that_is_made_again_keeps_its_operators(qtiqnn, npu, root, tmp_
         assert [use["type"] for use in report["operators"]] == ["ElementWiseSquareRoot"]
 
 
+def test_the_audit_of_an_npus_binary_asks_for_its_backend(qtiqnn, npu, root, tmp_path):
+    binary = tmp_path / "root.bin"
+    inputs = ["--known-answer-inputs", tmp_path / "list"]
+    qtiqnn("compile", root, "--backend", "htp", "--safety", *inputs, "-o", binary, env=npu())
+    assert "needs the backend htp" in audit(qtiqnn, binary, env=npu())["load_error"]
+    (tmp_path / "root.bin.safety").write_text("<!DOCTYPE html><html>")
+    report = audit(qtiqnn, binary, "--backend", "htp", env=npu())
+    assert "root.bin.safety: it is an HTML page" in report["load_error"]
+
+
 def test_the_audit_flags_float_groups_and_unlisted_operators(qtiqnn, tmp_path):
     kinds = {
         "Add": TensorProto.FLOAT,
