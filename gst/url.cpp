@@ -30,7 +30,8 @@ std::optional<Url> Url::split(std::string_view text) {
     url.is_ambiguous = credentials.find('/') != not_there;
     const std::size_t colon = credentials.find(':');
     url.user = unescaped_or_whole(credentials.substr(0, colon));
-    if (colon != not_there) url.typed_password = credentials.substr(colon + 1);
+    url.has_password = colon != not_there;
+    if (url.has_password) url.typed_password = credentials.substr(colon + 1);
     url.password = unescaped_or_whole(url.typed_password);
     text.remove_prefix(at + 1);
   }

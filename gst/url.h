@@ -19,6 +19,8 @@ struct Url {
   std::string scheme;  ///< In lower case.
   std::string user;
   std::string password;
+  /// Even an empty one.
+  bool has_password = false;
   /// The password as it stands in the text, with its escapes.
   std::string typed_password;
   std::string rest;

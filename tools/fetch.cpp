@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "gst/url.h"
 #include "models/catalogue.h"
 #include "runtime/base/checksum.h"
 #include "runtime/base/errors.h"
@@ -31,8 +30,10 @@ std::string url_of(const HubFile& file) {
 
 /// The URL without any user name and password, for showing.
 std::string without_credentials(const std::string& url) {
-  const std::optional<Url> parts = Url::split(url);
-  return parts ? parts->without_credentials() : url.substr(url.rfind('@') + 1);
+  const std::size_t scheme_end = url.find("://");
+  const std::size_t host = scheme_end == std::string::npos ? 0 : scheme_end + 3;
+  const std::size_t at = url.rfind('@', url.find('/', host));
+  return at == std::string::npos || at < host ? url : url.substr(0, host) + url.substr(at + 1);
 }
 
 bool has_content(const std::string& path, std::string_view content) {

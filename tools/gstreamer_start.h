@@ -10,7 +10,8 @@ namespace qtiqnn {
 inline Status start_gstreamer() {
   g_autoptr(GError) error = nullptr;
   if (gst_init_check(nullptr, nullptr, &error)) return {};
-  return fail(ErrorCode::unsupported, "GStreamer does not start: {}", error->message);
+  return fail(ErrorCode::unsupported, "GStreamer does not start: {}",
+              error != nullptr ? error->message : "it gives no reason");
 }
 
 }  // namespace qtiqnn

@@ -58,8 +58,10 @@ Result<MqttUrl> MqttUrl::parse(std::string_view text) {
   if (rest.find('?') != nowhere)
     return bad_url("it takes no options after a ?, and one in a topic must be written %3F");
 
-  MqttUrl url{.tls = parts->scheme == "mqtts", .user = parts->user, .shown = parts->shown()};
-  if (!parts->password.empty()) url.password = parts->password;
+  MqttUrl url{.tls = parts->scheme == "mqtts", .user = parts->user};
+  if (parts->has_password) url.password = parts->password;
+  const bool has_credentials = parts->has_password || !parts->user.empty();
+  url.shown = fmt::format("{}://{}{}", parts->scheme, has_credentials ? "***@" : "", rest);
   const std::size_t slash = rest.find('/');
   QTIQNN_TRY(read_host_and_port(rest.substr(0, slash), url));
   QTIQNN_TRY(read_topic(slash == nowhere ? "" : rest.substr(slash + 1), url));
