@@ -4,7 +4,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from tests.conftest import skip_unless
+from tests.conftest import SYSTEM_PYTHON, skip_unless
 from tests.servers import HOST, reserve_port
 
 ENCODERS = {
@@ -27,7 +27,7 @@ class RtspServer:
     def start(self):
         script = Path(__file__).with_name("serve_rtsp.py")
         self._process = subprocess.Popen(
-            ["/usr/bin/python3", script, *self._arguments], stdout=subprocess.PIPE
+            [SYSTEM_PYTHON, script, *self._arguments], stdout=subprocess.PIPE
         )
         skip_unless(self._process.stdout.readline(), "needs gst-rtsp-server and PyGObject")
         return self
