@@ -100,6 +100,8 @@ abi::Status pass(const Call& call, const std::function<abi::Status()>& work) {
   Code stale = state.is_dead && call.function.starts_with("context_create") ? Code::restart_failed
                                                                             : Code::ok;
   for (const Handle handle : call.handles) stale = std::max(stale, state.staleness_of(handle));
+  const bool submits = call.function == "graph_execute_async";
+  if (submits) ++state.submitting;
   lock.unlock();
 
   abi::Status status = abi::status_of(stale);
@@ -112,6 +114,7 @@ abi::Status pass(const Call& call, const std::function<abi::Status()>& work) {
   lock.lock();
   const std::string live = call.kind.empty() ? "" : fmt::format(" live={}", state.live(call.kind));
   state.write(fmt::format("{}{}{} -> {}", call.function, call.details, live, status));
+  if (submits && --state.submitting == 0) state.changed.notify_all();
   return status;
 }
 
@@ -197,7 +200,8 @@ std::size_t qnn_faults_live(const char* kind) {
 
 const char* qnn_faults_record() {
   thread_local std::string copy;
-  const std::lock_guard lock(layer().mutex);
+  std::unique_lock lock(layer().mutex);
+  layer().changed.wait_for(lock, std::chrono::seconds(10), [] { return layer().submitting == 0; });
   copy = layer().record;
   return copy.c_str();
 }

@@ -63,6 +63,8 @@ struct Layer {
   std::multiset<Handle> awaited;
   std::set<std::string> texts;
   std::size_t hanging = 0;
+  /// Asynchronous executions that may be notified before they return, and so before their record.
+  std::size_t submitting = 0;
   /// A hang ends when this changes.
   std::uint64_t releases = 0;
   bool is_dead = false;
