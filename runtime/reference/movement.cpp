@@ -107,6 +107,7 @@ Kernel make_kernel(const ops::Pad& op, InputInfos inputs, InputInfos outputs) {
     });
   }
   std::vector<AroundAxis> axes;
+  axes.reserve(padded.size());
   for (std::int64_t axis = 0; axis < std::ssize(padded); ++axis) axes.emplace_back(padded, axis);
   // A corner is right once the last of its axes has been filled.
   return infallible([=](const Operands& operands) {

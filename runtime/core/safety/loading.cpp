@@ -77,10 +77,8 @@ class Loading {
   }
 
   Status read_ours() {
-    if (native_format::of(source) == native_format::context) {
-      return fail(ErrorCode::not_permitted,
-                  "it is a QNN context binary, which in safety mode needs the backend htp");
-    }
+    if (native_format::of(source) == native_format::context)
+      return not_prepared(backend, "it is a QNN context binary, which needs the backend htp");
     if (!starts_as(binary::context_file_kind, source))
       return not_prepared(backend, "it is not a .qctx file");
     const binary::ContextFile file = QTIQNN_TRY(binary::ContextFile::open(source));
