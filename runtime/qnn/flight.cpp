@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "runtime/qnn/profile_steps.h"
 
@@ -24,7 +23,7 @@ Status Flight::load(std::span<const Tensor> given, bool is_watched, Side& side) 
   side.tensors.assign(given.begin(), given.end());
   side.stand_ins.resize(given.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
-    if (given[i].bytes().size() > std::numeric_limits<std::uint32_t>::max())
+    if (given[i].bytes().size() > abi::most_tensor_bytes)
       return fail(ErrorCode::unsupported, "\"{}\" is over QNN's limit of 4 GB",
                   given[i].info().name);
     if (!is_watched || registration_of(given[i]) != nullptr) continue;

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <deque>
-#include <limits>
 #include <optional>
 
 namespace qtiqnn::qnn {
@@ -57,7 +56,7 @@ class GraphWriter {
 
   Result<const Created*> create(const TensorInfo& info, abi::TensorRole role,
                                 const Tensor& constant) {
-    if (*byte_size(info) > std::numeric_limits<std::uint32_t>::max())
+    if (*byte_size(info) > abi::most_tensor_bytes)
       return fail(ErrorCode::unsupported, "tensor \"{}\" is over QNN's limit of 4 GB", info.name);
     Created& tensor = tensors_.emplace_back(Created{DescribedTensor(info, role)});
     tensor.native = tensor.described.native();

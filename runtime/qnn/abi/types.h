@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdarg>
+#include <cstddef>
 #include <cstdint>
 
 // This folder is all that the project knows of QNN's binary interface: the part of API 2.27 that it
@@ -13,6 +14,9 @@ namespace qtiqnn::qnn::abi {
 /// The low 16 bits are a `Code`.
 using Status = std::uint64_t;
 using Handle = void*;
+
+/// A buffer has its size in 32 bits.
+inline constexpr std::size_t most_tensor_bytes = UINT32_MAX;
 
 enum class Code : std::uint16_t {
   ok = 0,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/base/errors.h"
+#include "runtime/qnn/abi/types.h"
 #include "runtime/qnn/translate/decomposition_rules.h"
 #include "runtime/qnn/translate/node_errors.h"
 #include "runtime/reference/reference.h"
@@ -24,7 +25,7 @@ Result<std::vector<Tensor>> evaluate(const GraphForm& graph, const Operator& op,
 /// Some rules make an index for each element along an axis, so this comes before them.
 Status check_sizes(const GraphForm& graph, const Node& node) {
   for (const TensorId id : node.outputs) {
-    if (QTIQNN_TRY(byte_size(graph.info(id))) > UINT32_MAX)
+    if (QTIQNN_TRY(byte_size(graph.info(id))) > abi::most_tensor_bytes)
       return untranslatable("its result {} is over QNN's limit of 4 GB",
                             to_string(graph.shape(id)));
   }
