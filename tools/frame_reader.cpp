@@ -109,10 +109,8 @@ Status decode(const std::string& path, const FrameVisitor& visit) {
 
 Result<MediaKind> media_kind_of(const std::string& path) {
   constexpr std::size_t telling_bytes = 128 << 10;
-  const InputFile file = QTIQNN_TRY(InputFile::open(path));
-  std::vector<std::byte> start(std::min(file.size(), telling_bytes));
+  const std::string start = QTIQNN_TRY(QTIQNN_TRY(InputFile::open(path)).text(0, telling_bytes));
   if (start.empty()) return MediaKind::none;
-  QTIQNN_TRY(file.read(0, start));
   QTIQNN_TRY(start_gstreamer());
 
   GstTypeFindProbability probability = GST_TYPE_FIND_NONE;
